@@ -1,0 +1,36 @@
+// The table of requests, and its charts.
+
+import { act } from "./client.js";
+import { $, all, make, once } from "./dom.js";
+import { count, ms, times } from "./format.js";
+import { tokenBar } from "./meters.js";
+import { plot, themeColours } from "./plot.js";
+
+export function showHistory(history, onPick) {
+  once("history", history, () => {
+    const empty = make("tr", {}, make("td", { colspan: 7, class: "note" }, "Nothing sent yet. Each request gets a row here."));
+    $("rows").replaceChildren(...(history.length ? history.map((call, index) => row(call, index === 0, onPick)) : [empty]));
+    $("open-charts").disabled = !history.length;
+    if ($("charts").open) openCharts();
+  });
+}
+
+function row(call, latest, onPick) {
+  const meter = (name, value) => (latest ? { "data-meter": name, "data-value": value } : {});
+  const result = make("button", { class: "link", title: `Show this request (${call.rules})`, onclick: () => onPick(call.number) }, call.headline);
+  return make(
+    "tr",
+    {},
+    make("td", meter("request-number", call.number), call.number),
+    make("td", meter("cause", call.cause), result),
+    ...[tokenBar(call), count(call.read), count(call.written)].map((content) => make("td", { class: "wide" }, content)),
+    make("td", {}, ms(call.prefill)),
+    make("td", {}, times(call.multiplier)),
+  );
+}
+
+export async function openCharts() {
+  if (!$("charts").open) $("charts").showModal();
+  const { figures = [] } = await act("history_charts", { colours: themeColours() });
+  await Promise.all(figures.map((figure, index) => plot(all("#charts .plots > div")[index], figure)));
+}

@@ -1,0 +1,184 @@
+// Ties the playground together: what is known, what is shown, and what each control does.
+
+import { act, coalesced, connect, watch } from "./client.js";
+import { $, all, closeMenusLikeMenus, make, once, say } from "./dom.js";
+import { afterSending, draft, pointAtChange, showCounts, startEditor } from "./editor.js";
+import { count, percent, times } from "./format.js";
+import { showBlock, showGrid, showVerdict, startGrid } from "./grid.js";
+import { openCharts, showHistory } from "./history.js";
+import { showMeters } from "./meters.js";
+import { showSettings, startSettings } from "./settings.js";
+import { showStore, startStore } from "./store.js";
+
+let state = null; // the lab, as the server last reported it
+let preview = null; // what the draft would do
+let view = "sent"; // on the stage: "sent", "preview", or an older request's record
+let picked = null; // {of: record number or preview, block}
+let problem = { draft: "", action: "" };
+let sending = false;
+
+export async function start(server) {
+  connect(server);
+  const opened = await act("open_lab");
+  startEditor(opened, onEdit);
+  startSettings(opened, refused);
+  startGrid(pickBlock);
+  startStore(updatePreview);
+  closeMenusLikeMenus();
+
+  $("send").onclick = () => send(false);
+  $("prewarm").onclick = () => send(true);
+  $("stop").onclick = () => act("stop");
+  $("clear").onclick = () => changeStore("clear");
+  $("view-sent").onclick = () => switchTo("sent");
+  $("view-preview").onclick = () => switchTo("preview");
+  $("show-change").onclick = () => pointAtChange(shown().change);
+  $("open-charts").onclick = openCharts;
+  for (const button of all("[data-skip]")) button.onclick = () => changeStore("skip", { seconds: Number(button.dataset.skip) });
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    send(false);
+  });
+  watch(onState, () => say("status-text", "No connection to the server"));
+}
+
+function onState(next) {
+  const before = state;
+  state = next;
+  showStore(state.store);
+  const newest = (lab) => lab?.working?.number ?? lab?.last?.number;
+  if (newest(state) !== newest(before) && view !== "preview") view = "sent";
+  // The preview depends on the store, so it is redone when that changes, and not for each token.
+  const { entries, ...sizes } = state.store;
+  once("store", [state.last?.number, entries.length, sizes, state.status.stage, state.status.canPreview], updatePreview);
+  draw();
+}
+
+function onEdit() {
+  view = "preview";
+  problem.action = "";
+  if (state) showSettings(state.store);
+  updatePreview();
+}
+
+const updatePreview = coalesced(async () => {
+  const reply = await act("preview", { draft });
+  preview = reply.refused ? null : reply;
+  problem.draft = (state?.status.canPreview && reply.refused) || "";
+  draw();
+});
+
+const prefilling = () => sending || state.waiting || Boolean(state.working);
+
+async function send(prewarm) {
+  if (!state || prefilling()) return;
+  [sending, view] = [true, "sent"];
+  $("send").ariaDisabled = true;
+  const reply = await act("send", { draft, prewarm });
+  sending = false;
+  refused(reply.refused);
+  if (reply.refused) return;
+  afterSending();
+  if (matchMedia("(max-width: 700px)").matches) $("send").scrollIntoView({ behavior: "smooth" });
+}
+
+async function changeStore(action, args) {
+  view = "preview";
+  refused((await act(action, args)).refused);
+  updatePreview();
+}
+
+function refused(reason) {
+  problem.action = reason ?? "";
+  draw();
+}
+
+function switchTo(next) {
+  view = next;
+  draw();
+}
+
+async function showOlder(number) {
+  const record = await act("request", { number });
+  if (!record.refused) switchTo(record);
+}
+
+function shown() {
+  if (view === "preview") return preview;
+  if (view !== "sent") return view;
+  return state.working ?? (state.waiting ? preview : (state.last ?? preview));
+}
+
+const identity = (record) => (record.stage === "preview" ? record : `${record.number} ${record.headline}`);
+
+async function pickBlock(index) {
+  const record = shown();
+  const request = (picked = { of: identity(record), block: picked?.block });
+  const block = await act("block", record.stage === "preview" ? { index, draft } : { index, number: record.number });
+  if (picked !== request || block.refused) return;
+  picked.block = block;
+  showBlock(block);
+}
+
+function draw() {
+  if (!state) return;
+  $("lab").hidden = false;
+  drawStatus(state.status);
+  drawEditor();
+  drawStage(shown());
+  showSettings(state.store);
+  showMeters(state.last, state.history[1], preview);
+  showHistory(state.history, showOlder);
+  say("announcer", state.last ? `Request ${state.last.number}. ${state.last.headline}` : "");
+}
+
+function drawStatus({ stage, share, model, device }) {
+  const words = { downloading: `downloading, ${percent(share)}`, loading: "loading", ready: `${device} · ready`, failed: "failed" };
+  say("status-text", `${model} · ${words[stage]}`);
+  $("loading").hidden = stage === "ready" || stage === "failed";
+  if (stage === "downloading") $("loading").value = share;
+  else $("loading").removeAttribute("value");
+}
+
+function drawEditor() {
+  showCounts(preview);
+  const reason = state.status.message || problem.action || problem.draft || state.error;
+  say("problem", reason);
+  $("problem").hidden = !reason;
+  $("forecast").hidden = Boolean(reason);
+  const forecast = preview && `reads ${count(preview.read)}, writes ${count(preview.written)}, costs ${times(preview.multiplier)}`;
+  once("forecast", forecast, () => $("forecast").replaceChildren(make("span", { class: "tag" }, "Preview"), forecast ? `Next call ${forecast}` : "Loading the tokenizer"));
+  $("send").ariaDisabled = prefilling();
+  $("stop").hidden = !state.busy;
+  const last = prefilling() ? null : state.last;
+  const note = { stopped: "stopped", length: last?.outputTokens ? "cut off at the token limit" : "none: this was a pre-warm" };
+  say("answer-note", note[last?.stage] ?? "always generated afresh");
+  say("answer", last?.answer ?? "");
+}
+
+function drawStage(record) {
+  const isPreview = !record || record.stage === "preview";
+  if (state.waiting && view === "sent") {
+    showVerdict("Sent", "waiting", state.status.stage === "ready" ? "Waiting for the model." : "Waiting for the model to load.", "Waiting does not count as prefill time.");
+  } else if (!record) {
+    showVerdict("Preview", "preview", "Nothing to show yet.", state.status.message || problem.draft);
+  } else {
+    const progress = record.stage === "prefill" && `Computing: ${count(record.computed)} of ${count(record.total)} tokens are ready.`;
+    const kind = isPreview ? "preview" : record.cause === "hit" ? "hit" : "miss";
+    const explanation = isPreview && !state.last && record.cause === "cold" ? `Press Send. ${record.explanation}` : record.explanation;
+    showVerdict(isPreview ? "Preview" : `#${record.number}`, kind, record.headline, progress || explanation);
+  }
+  $("show-change").hidden = !record?.change;
+  $("view-sent").disabled = !state.last && !state.working;
+  say("view-sent", typeof view === "object" ? `Request ${view.number}` : "Last request");
+  $("view-sent").ariaPressed = !isPreview;
+  $("view-preview").ariaPressed = isPreview;
+  showGrid(record);
+  if (!record) return showBlock(null);
+  if (picked?.of === identity(record)) return;
+  // A new record opens at its first change.
+  if (!isPreview) return pickBlock(Math.floor((record.change?.token ?? 0) / record.blockSize));
+  picked = { of: record, block: record.block };
+  showBlock(record.block);
+}

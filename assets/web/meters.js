@@ -1,0 +1,77 @@
+// The three meters. They show the last request that was sent, or the preview until there is one.
+
+import { $, make, once, say } from "./dom.js";
+import { count, dollars, ms, percent, plural, times } from "./format.js";
+
+export function tokenBar({ read, written, uncached, total }) {
+  const parts = [["R", read], ["W", written], ["U", uncached]].filter(([, tokens]) => tokens);
+  return bar(parts.map(([letter, tokens]) => [letter, tokens / total]));
+}
+
+function bar(parts) {
+  return make("span", { class: "bar" }, ...parts.map(([letter, share]) => make("i", { class: letter, style: `width: ${share * 100}%` })));
+}
+
+function bars(id, rows) {
+  $(id).replaceChildren(...rows.filter(Boolean).flatMap(([label, drawn, value]) => [make("span", {}, label), drawn, make("span", {}, value)]));
+}
+
+// Only a request that was really sent carries data-meter.
+function meter(id, text, value, sent) {
+  say(id, text);
+  if (sent) Object.assign($(id).dataset, { meter: id, value });
+  else ["meter", "value"].forEach((name) => delete $(id).dataset[name]);
+}
+
+export function showMeters(last, previous, preview) {
+  const record = last ?? preview;
+  $("meters").classList.toggle("preview", !last);
+  if (!record) return;
+  once("meters", [record, previous], () => {
+    showTokens(record, previous, Boolean(last));
+    showPrefill(record, previous);
+    showCost(record, Boolean(last));
+  });
+}
+
+function showTokens(record, previous, sent) {
+  say("tokens-kind", sent ? "counted" : "preview · counted");
+  for (const name of ["read", "written", "uncached"]) meter(name, count(record[name]), record[name], sent);
+  const row = (label, call) => call && [label, tokenBar(call), `${percent(call.read / call.total)} read`];
+  bars("token-bars", [row(sent ? "this call" : "next call", record), row("previous", previous)]);
+  say("usage", JSON.stringify(record.usage, null, 2));
+}
+
+function showPrefill(record, previous) {
+  const { timing, outputTokens } = record;
+  meter("prefill-ms", timing ? ms(timing.prefill) : "? ms", timing?.prefill * 1000, Boolean(timing));
+  if (!timing) {
+    say("prefill-ratio", "");
+    bars("prefill-bars", []);
+    return say("decode", `${count(record.total - record.read)} tokens to compute. Time is never estimated: press Send to measure it.`);
+  }
+  const ratio = previous ? timing.prefill / previous.prefill : 1;
+  const factor = Math.max(ratio, 1 / ratio);
+  say("prefill-ratio", factor < 1.5 ? "" : `${factor.toFixed(factor < 10 ? 1 : 0)}× ${ratio < 1 ? "faster" : "slower"}`);
+  const longest = Math.max(timing.prefill, previous?.prefill ?? 0);
+  const row = (label, call) => call && [label, bar([[call.read ? "R" : "W", call.prefill / longest]]), ms(call.prefill)];
+  bars("prefill-bars", [row("this call", record), row("previous", previous)]);
+  const wait = timing.wait > 0.05 ? ` (${ms(timing.wait)} waiting)` : "";
+  const first = timing.first_token === null ? "no token generated" : `first token at ${ms(timing.first_token)}${wait}`;
+  const more = outputTokens - 1;
+  say("decode", more > 0 ? `${first}; then ${plural(more, "token")} decoded in ${ms(timing.decode)}` : first);
+}
+
+function showCost({ billed, cost, multiplier, running, read, total }, sent) {
+  say("cost-title", billed ? "Input cost" : "Share computed");
+  say("cost-kind", `${sent ? "" : "preview · "}${billed ? "modelled" : "counted"}`);
+  meter("cost-multiplier", times(multiplier), multiplier, sent);
+  say("dollars", billed ? `$${(cost.cached * 1000).toFixed(2)} per 1,000 calls` : "no bill: you run the server");
+  const scale = Math.max(multiplier, 1);
+  const amount = billed ? dollars : count;
+  bars("cost-bars", [
+    [sent ? "this call" : "next call", bar([[read > total / 2 ? "R" : "W", multiplier / scale]]), amount(cost.cached)],
+    ["no cache", bar([["plain", 1 / scale]]), amount(cost.plain)],
+  ]);
+  say("running", sent ? `so far ${amount(running.cached)}${billed ? "" : " tokens"}; with no cache ${amount(running.plain)}` : "");
+}

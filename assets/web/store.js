@@ -1,0 +1,35 @@
+// The store's entries, with countdowns that tick in the browser.
+
+import { $, make, say } from "./dom.js";
+import { count, countdown, megabytes, plural, span } from "./format.js";
+
+let [store, received, live] = [null, 0, 0];
+
+export function startStore(onExpiry) {
+  setInterval(() => {
+    const before = live;
+    if (store) draw();
+    if (live < before) onExpiry();
+  }, 250);
+}
+
+export function showStore(next) {
+  [store, received] = [next, performance.now()];
+  draw();
+}
+
+function draw() {
+  const elapsed = (performance.now() - received) / 1000;
+  const entries = store.entries.map((entry) => ({ ...entry, left: (entry.left ?? Infinity) - elapsed })).filter(({ left }) => left > 0);
+  live = entries.length;
+  const soonest = Math.min(...entries.map(({ left }) => left));
+  const expiry = soonest === Infinity ? "no expiry" : `${live > 1 ? "first " : ""}expires in ${countdown(soonest)}`;
+  say("store-summary", live ? `${plural(live, "prefix", "prefixes")} · ${megabytes(store.bytes)} · ${expiry}` : "empty");
+  const skipped = store.skipped ? ` Your clock is ${span(store.skipped)} ahead.` : "";
+  say("store-note", `Only you can read these entries.${skipped}`);
+  $("entries").replaceChildren(
+    ...entries.map(({ number, tokens, left }) =>
+      make("li", {}, `Request ${number}: ${count(tokens)} tokens, ${left === Infinity ? "until evicted" : `${countdown(left)} left`}`),
+    ),
+  );
+}

@@ -1,0 +1,1 @@
+"""Prefix Lab: one real KV cache drives the picture, the stopwatch and the bill."""

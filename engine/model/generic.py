@@ -1,0 +1,38 @@
+"""Any other full-attention model, through its own forward pass in transformers."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers.cache_utils import Cache, DynamicLayer
+
+from .kv import WorkingCache
+
+
+class BufferLayer(DynamicLayer):
+    """A cache layer over our buffer, in place of one that grows by concatenation."""
+
+    def __init__(self, buffer: Tensor, filled: int) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.buffer, self.device, self.is_initialized = buffer, buffer.device, True
+        self.keys, self.values = buffer[:, :, :filled].split(1)
+
+    def update(self, key_states: Tensor, value_states: Tensor, *args: Any, **kwargs: Any) -> tuple[Tensor, Tensor]:
+        start = self.get_seq_length()
+        keys, values = self.buffer[:, :, : start + key_states.shape[2]].split(1)
+        keys[:, :, start:], values[:, :, start:] = key_states, value_states
+        self.keys, self.values = keys, values
+        return keys, values
+
+
+class GenericDecoder:
+    in_place = False
+
+    def __init__(self, model: Any, device: torch.device) -> None:
+        self.model = model.to(device)
+
+    def __call__(self, tokens: Tensor, cache: WorkingCache) -> Tensor:
+        layers = Cache(layers=[BufferLayer(buffer, len(cache)) for buffer in cache.buffer])
+        cache.grow(len(tokens))
+        logits: Tensor = self.model(tokens[None], cache=layers, logits_to_keep=1).logits
+        return logits[0, -1]

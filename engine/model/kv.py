@@ -1,0 +1,70 @@
+"""One request's K and V, and attention over them."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.attention.bias import causal_lower_right
+from torch.nn.functional import scaled_dot_product_attention
+
+# Unlike the public function, this kernel also returns the log of each softmax's denominator.
+CPU_ATTENTION = getattr(torch, "_scaled_dot_product_flash_attention_for_cpu", None)
+
+
+class WorkingCache:
+    """A buffer that the cached tokens are gathered into, and that new tokens are appended to.
+
+    With `in_place`, the longest run of neighbouring slots is read where it lies in the pool.
+    Attention does not mind the gap: each key already carries its position.
+    Both tensors are [layer, K or V, KV head, token, head dim].
+    """
+
+    def __init__(self, pool: Tensor, slots: list[int], capacity: int, in_place: bool, lendable: int) -> None:
+        """Only the first `lendable` tokens may stay in the pool: later ones will be stored from here."""
+        self.in_place = in_place
+        lent = max(_runs(slots[:lendable]), key=len, default=range(0)) if in_place else range(0)
+        self.lent = pool[:, :, :, lent.start : lent.stop]
+        self.buffer = pool.new_empty(*pool.shape[:3], capacity - len(lent), pool.shape[4])
+        self.filled = 0
+        for run in _runs([slot for slot in slots if slot not in lent]):
+            self.buffer[:, :, :, self.filled : self.filled + len(run)] = pool[:, :, :, run.start : run.stop]
+            self.filled += len(run)
+        self._mask: Tensor | None = None
+
+    def __len__(self) -> int:
+        return self.lent.shape[3] + self.filled
+
+    def grow(self, count: int) -> None:
+        """Makes the next `count` tokens the current ones. Each layer then fills in their K and V."""
+        self.filled += count
+        if count == 1:
+            self._mask = None
+        elif self.in_place:
+            self._mask = self.buffer.new_full((count, self.filled), -torch.inf).triu_(self.filled - count + 1)
+        else:
+            self._mask = causal_lower_right(count, self.filled)  # on CUDA, never materialised
+
+    def attend(self, layer: int, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
+        """Appends the current tokens' k and v, and attends. All are [1, head, token, head dim]."""
+        keys, values = self.buffer[layer, :, :, : self.filled].split(1)
+        keys[:, :, -k.shape[2] :], values[:, :, -k.shape[2] :] = k, v
+        if not self.in_place or CPU_ATTENTION is None:
+            return scaled_dot_product_attention(q, keys, values, self._mask, enable_gqa=q.shape[1] != k.shape[1])
+        own, own_weight = CPU_ATTENTION(q, keys, values, attn_mask=self._mask)
+        if not self.lent.shape[3]:
+            return own  # type: ignore[no-any-return]
+        # A softmax over two sets of keys is the two softmaxes, mixed by their denominators.
+        lent, lent_weight = CPU_ATTENTION(q, *self.lent[layer].split(1))
+        return torch.lerp(own, lent, torch.sigmoid(lent_weight - own_weight).unsqueeze(-1))
+
+    def store(self, pool: Tensor, start: int, slots: list[int]) -> None:
+        """Copies the tokens from position `start` on into the pool."""
+        start -= self.lent.shape[3]
+        for run in _runs(slots):
+            pool[:, :, :, run.start : run.stop] = self.buffer[:, :, :, start : start + len(run)]
+            start += len(run)
+
+
+def _runs(slots: list[int]) -> list[range]:
+    """[4, 5, 6, 9] -> [range(4, 7), range(9, 10)]"""
+    pieces = np.split(slots, np.flatnonzero(np.diff(slots) != 1) + 1)
+    return [range(piece[0], piece[-1] + 1) for piece in pieces if piece.size]

@@ -1,0 +1,73 @@
+"""Loads a checkpoint onto the best device, and makes its pool."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import PartialState
+from transformers import AutoConfig, AutoModelForCausalLM
+from transformers.cache_utils import get_layer_types_and_kwargs
+from transformers.utils import logging
+
+from ..errors import Refusal
+from .flat import FlatDecoder, is_flat
+from .generic import GenericDecoder
+from .job import Job, Sampling
+from .runner import Decoder, Runner
+
+HOST_STORE_MB = 2048
+
+
+def check_supported(folder: Path) -> None:
+    """A prefix can be cut out of a cache only if each token's K and V stand alone and stay put."""
+    try:
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=False).get_text_config(decoder=True)
+    except ValueError as error:
+        raise Refusal("transformers does not know its architecture.") from error
+    others = set(get_layer_types_and_kwargs(config)[0]) - {"full_attention"}
+    if others:
+        raise Refusal(
+            f"It has {' and '.join(sorted(others))} layers, whose state cannot be cut at a prefix. "
+            "Choose a model with full attention, such as SmolLM2, Llama 3, Qwen2.5 or Qwen3."
+        )
+    rope = (getattr(config, "rope_parameters", None) or {}).get("rope_type")
+    if rope in ("dynamic", "longrope"):
+        raise Refusal(f"Its {rope} RoPE changes earlier keys as the prompt grows, so they cannot be reused.")
+
+
+@torch.no_grad()
+def load_runner(folder: Path, store_mb: int | None, end_of_turn: int | None, fast: bool = True) -> Runner:
+    logging.disable_progress_bar()
+    device = PartialState().device
+    dtype = _dtype(device)
+    flat = is_flat(AutoConfig.from_pretrained(folder))
+    # The flat decoder converts one layer at a time, so the weights are never all in memory twice.
+    model: Any = AutoModelForCausalLM.from_pretrained(folder, dtype="auto" if flat else dtype)
+    decoder: Decoder = FlatDecoder(model, device, dtype, fast) if flat else GenericDecoder(model, device)
+
+    eos = model.generation_config.eos_token_id
+    stop_tokens = frozenset(t for t in [end_of_turn, *(eos if isinstance(eos, list) else [eos])] if t is not None)
+    runner = Runner(decoder, _pool(model.config, store_mb, device, dtype), stop_tokens)
+    # The first pass starts threads and picks kernels. No visitor should be timed on that.
+    for _ in runner.run(Job(list(range(32)), sampling=Sampling(2))):
+        pass
+    return runner
+
+
+def _dtype(device: torch.device) -> torch.dtype:
+    if device.type != "cuda":
+        return torch.float32
+    return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+
+
+def _pool(config: Any, store_mb: int | None, device: torch.device, dtype: torch.dtype) -> torch.Tensor:
+    config = config.get_text_config(decoder=True)
+    kv_heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
+    head_dim = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+    if store_mb is None:
+        store_mb = torch.cuda.mem_get_info(device)[0] // 2_000_000 if device.type == "cuda" else HOST_STORE_MB
+    slots = store_mb * 1_000_000 // (config.num_hidden_layers * 2 * kv_heads * head_dim * dtype.itemsize)
+    if not slots:
+        raise Refusal(f"A store of {store_mb} MB cannot hold one of its tokens.")
+    # Left uninitialised, host memory is taken only as it is first written.
+    return torch.empty(config.num_hidden_layers, 2, kv_heads, slots, head_dim, device=device, dtype=dtype)

@@ -1,0 +1,98 @@
+"""Runs one job: gathers its cached K and V, computes the rest, stores blocks, and decodes."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from math import ceil
+from time import perf_counter
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+from .job import Event, Job, Prefilled, Progress, Token
+from .kv import WorkingCache
+
+# Progress is reported after each chunk. Smaller ones would slow the matrix products.
+CHUNK_TOKENS = {"cpu": 320, "mps": 1024, "cuda": 8192}
+
+
+class Decoder(Protocol):
+    in_place: bool
+
+    def __call__(self, tokens: Tensor, cache: WorkingCache) -> Tensor: ...
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Keeps nothing between jobs. The pool's contents are the only memory, and the index says what they mean."""
+
+    decoder: Decoder
+    pool: Tensor  # [layer, K or V, KV head, slot, head dim]
+    stop_tokens: frozenset[int]
+
+    @property
+    def device_name(self) -> str:
+        return self.pool.device.type.upper()
+
+    @property
+    def dtype_name(self) -> str:
+        return str(self.pool.dtype).removeprefix("torch.")
+
+    @property
+    def slots(self) -> int:
+        return self.pool.shape[3]
+
+    @property
+    def bytes_per_token(self) -> int:
+        return self.pool[:, :, :, 0].nbytes
+
+    @torch.inference_mode()
+    def run(self, job: Job) -> Generator[Event, None, None]:
+        read, total = len(job.read_slots), len(job.tokens)
+        if read >= total:
+            raise ValueError("The last prompt token must run, since logits are not cached.")
+        watch = Stopwatch(self.pool.device)
+        lendable = job.write_start if job.write_slots else read
+        capacity = total + job.sampling.max_tokens
+        cache = WorkingCache(self.pool, job.read_slots, capacity, self.decoder.in_place, lendable)
+        copying, computing = watch.lap(), 0.0
+
+        chunks = ceil((total - read) / CHUNK_TOKENS.get(self.pool.device.type, 1024))
+        for chunk in torch.tensor(job.tokens[read:], device=self.pool.device).tensor_split(chunks):
+            logits = self.decoder(chunk, cache)
+            computing += watch.lap()
+            if len(cache) < total:
+                yield Progress(len(cache))
+                watch.lap()  # time spent suspended is not prefill
+        cache.store(self.pool, job.write_start, job.write_slots)
+        copying += watch.lap()
+        yield Prefilled(logits.float().cpu().numpy(), computing + copying, copying)
+
+        token: Tensor | None = None
+        for _ in range(job.sampling.max_tokens):
+            watch.lap()
+            if token is not None:
+                logits = self.decoder(token, cache)
+            token = _sample(logits, job.sampling.temperature)
+            if int(token) in self.stop_tokens:
+                return
+            yield Token(int(token), watch.lap())
+
+
+def _sample(logits: Tensor, temperature: float) -> Tensor:
+    if temperature < 1e-4:  # smaller ones would overflow the division
+        return logits.argmax(-1, keepdim=True)
+    return torch.multinomial((logits.float() / temperature).softmax(-1), 1)
+
+
+class Stopwatch:
+    def __init__(self, device: torch.device) -> None:
+        self.device = device
+        self.last = perf_counter()
+
+    def lap(self) -> float:
+        """The seconds since the last lap. A GPU works behind Python's back, so wait for it first."""
+        if self.device.type != "cpu":
+            torch.accelerator.synchronize(self.device)
+        start, self.last = self.last, perf_counter()
+        return self.last - start

@@ -1,0 +1,40 @@
+"""The result of one request. Every meter, chart and JSON reply is drawn from it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from .causes import Attempt, Cause
+from .rules import Cost
+
+Stage = Literal["preview", "prefill", "decode", "ended", "length", "stopped"]
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Measured seconds."""
+
+    wait: float  # for the model to be free
+    prefill: float  # from the look-up to the first token's logits, without waiting
+    cache: float  # the part of the prefill spent on look-up, gathering and storing
+    first_token: float | None = None  # from arrival, with tokenising and waiting
+    decode: float = 0  # for the tokens after the first
+
+
+@dataclass(frozen=True)
+class Record(Attempt):
+    cause: Cause
+    block_size: int
+    running: Cost  # of every request under these rules so far, this one included
+    stage: Stage = "preview"
+    computed: int = 0  # how many prompt tokens have their K and V
+    timing: Timing | None = None
+    answer: str = ""
+    output_tokens: int = 0
+
+    @property
+    def cost(self) -> Cost:
+        return self.rules.cost(self.plan, self.output_tokens)
+
+    @property
+    def usage(self) -> dict[str, Any]:
+        return self.rules.usage(self.plan, self.output_tokens)

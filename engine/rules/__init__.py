@@ -1,0 +1,8 @@
+"""Each provider's caching rules and prices. Pure Python: no tensors, no clock."""
+
+from .base import Rules
+from .ledger import Entry, Ledger, Lookup, Plan
+from .presets import PRESETS, rule_set
+from .prices import Cost, Prices
+
+__all__ = ["PRESETS", "Cost", "Entry", "Ledger", "Lookup", "Plan", "Prices", "Rules", "rule_set"]

@@ -1,0 +1,50 @@
+"""What every rule set has in common."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from ..prompt import Prompt
+from .ledger import Lookup, Plan
+from .prices import Cost, Prices, bill
+
+
+@dataclass(frozen=True)
+class Rules(ABC):
+    """One provider's caching rules, for one of its models."""
+
+    name: str
+    model: str
+    prices: Prices | None = None  # None: there is no bill
+    minimum: int = 0  # the shortest prefix that is cached, in tokens
+    lifetime: int | None = None  # the default, in seconds. None: until evicted
+    step: int = 1  # automatic caches store prefixes in steps of this many tokens
+
+    uses_markers: ClassVar[bool] = False  # or else it stores a prefix at every step
+    waits_for_response: ClassVar[bool] = True  # before other requests can read a new entry
+
+    @property
+    def scope(self) -> str:
+        """Caches are per provider and per model."""
+        return f"{self.name}/{self.model}"
+
+    @abstractmethod
+    def plan(self, lookup: Lookup) -> Plan:
+        """Decides what the prompt reads and writes. Raises Refusal where the provider would."""
+
+    @abstractmethod
+    def write_points(self, prompt: Prompt) -> list[int]:
+        """The prefix lengths that the prompt asks to have stored, however short."""
+
+    @abstractmethod
+    def usage(self, plan: Plan, output_tokens: int) -> dict[str, Any]:
+        """The usage object of the provider's response."""
+
+    def on_blocks(self, block_size: int) -> Self:
+        """These rules on a store with this block size. A provider's bill does not depend on it."""
+        return self
+
+    def cost(self, plan: Plan, output_tokens: int = 0) -> Cost:
+        if self.prices is None:
+            return Cost(plan.total - plan.read, plan.total)
+        return bill(self.prices, plan, output_tokens)

@@ -1,0 +1,61 @@
+"""Rates, and the bill for a plan."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time
+from functools import cache
+
+from genai_prices import Usage, calc_price
+from genai_prices.types import TieredPrices
+
+from .ledger import Plan
+
+MILLION = 1_000_000
+
+
+@dataclass(frozen=True)
+class Prices:
+    """Dollars per million tokens."""
+
+    input: float
+    read: float
+    output: float
+    write: dict[float, float] = field(default_factory=dict)  # by lifetime; others cost the input rate
+
+
+@dataclass(frozen=True)
+class Cost:
+    """The input's cost with and without the cache: in dollars, or in tokens computed where nothing is billed."""
+
+    cached: float = 0
+    plain: float = 0
+    output: float = 0
+
+    @property
+    def multiplier(self) -> float:
+        return self.cached / self.plain if self.plain else 1
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.cached + other.cached, self.plain + other.plain, self.output + other.output)
+
+
+def bill(prices: Prices, plan: Plan, output_tokens: int) -> Cost:
+    writes = sum(tokens * prices.write.get(lifetime, prices.input) for lifetime, tokens in plan.writes.items())
+    cached = plan.read * prices.read + writes + plan.uncached * prices.input
+    return Cost(cached / MILLION, plan.total * prices.input / MILLION, output_tokens * prices.output / MILLION)
+
+
+@cache
+def _rates(provider: str, model: str, day: date) -> dict[str, float]:
+    noon = datetime.combine(day, time(12), UTC)
+    found = calc_price(Usage(input_tokens=1), model, provider_id=provider, genai_request_timestamp=noon)
+    # The higher tiers start beyond the context that the lab serves.
+    rates = vars(found.model_price).items()
+    return {name: float(rate.base if isinstance(rate, TieredPrices) else rate) for name, rate in rates if rate}
+
+
+def list_prices(provider: str, model: str, write_multipliers: dict[float, float]) -> Prices:
+    """Today's rates from the table that genai-prices ships. It makes no network call."""
+    rates = _rates(provider, model, date.today())
+    base = rates["input_mtok"]
+    write = {lifetime: base * multiplier for lifetime, multiplier in write_multipliers.items()}
+    return Prices(base, rates.get("cache_read_mtok", base), rates["output_mtok"], write)

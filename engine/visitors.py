@@ -1,0 +1,78 @@
+"""Who has a lab, and how they hear that something happened in it."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from .backend import Backend
+from .lab import Lab
+from .model.job import Sampling
+from .prompt import Request
+from .rules import Rules
+from .scheduler import Call, Scheduler
+
+MAX_VISITORS = 500
+IDLE_SECONDS = 2 * 3600
+
+
+class Visitor:
+    def __init__(self, lab: Lab, scheduler: Scheduler) -> None:
+        self.lab, self.scheduler = lab, scheduler
+        self.draft: dict[str, Any] | None = None  # the page's unsent text, kept here to survive a refresh
+        self.call: Call | None = None  # the latest
+        self.seen = time.monotonic()
+        self.version = 0
+        self._listeners: set[Callable[[], object]] = set()
+
+    def send(self, request: Request, rules: Rules, sampling: Sampling) -> Call:
+        arrived = time.perf_counter()
+        prompt = self.lab.backend.render(request)
+
+        def start(waited: float) -> Any:
+            return self.lab.run(prompt, rules, sampling, waited, time.perf_counter() - arrived)
+
+        call = Call(start, self.notify)
+        self.scheduler.submit(call)
+        self.call = call
+        self.notify()
+        return call
+
+    def notify(self) -> None:
+        self.version += 1
+        for listener in list(self._listeners):
+            listener()
+
+    async def changed(self, version: int, timeout: float) -> None:
+        """Returns once the lab has moved past `version`, or the time is up."""
+        event = asyncio.Event()
+        listener = partial(asyncio.get_running_loop().call_soon_threadsafe, event.set)
+        self._listeners.add(listener)
+        try:
+            if version == self.version:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(event.wait(), timeout)
+        finally:
+            self._listeners.discard(listener)
+
+
+class Visitors:
+    def __init__(self, backend: Backend) -> None:
+        self.backend, self.scheduler = backend, Scheduler()
+        self._by_key: dict[str, Visitor] = {}  # least recently seen first
+        self._lock = threading.Lock()
+
+    def get(self, key: str) -> Visitor:
+        """The visitor with this secret key, who is new if the key is."""
+        with self._lock:
+            visitor = self._by_key.pop(key, None) or Visitor(Lab(self.backend), self.scheduler)
+            visitor.seen = time.monotonic()
+            self._by_key[key] = visitor
+            for old_key, old in list(self._by_key.items()):
+                if len(self._by_key) <= MAX_VISITORS and old.seen > visitor.seen - IDLE_SECONDS:
+                    break
+                self._by_key.pop(old_key).lab.clear()
+            return visitor

@@ -1,0 +1,130 @@
+"""What the page can ask of the server. Each action takes the visitor, then the page's arguments."""
+
+import json
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ..errors import Refusal
+from ..model.job import Sampling
+from ..record import Record
+from ..rules import PRESETS
+from ..samples import QUESTIONS
+from ..visitors import Visitor
+from . import charts, views
+from .draft import Draft
+from .views import View
+
+BlockSize = Literal[1, 4, 8, 16, 32, 64, 128, 256]
+Index = Annotated[int, Field(ge=0)]
+
+
+def open_lab(visitor: Visitor) -> View:
+    sample = Draft().model_dump()
+    return {
+        "sample": sample,
+        "draft": visitor.draft or sample,
+        "questions": QUESTIONS,
+        "presets": {name: preset.model_dump(mode="json") for name, preset in PRESETS.items()},
+    }
+
+
+def state(visitor: Visitor) -> View:
+    version, lab, call = visitor.version, visitor.lab, visitor.call
+    busy, working = bool(call and not call.done), call and call.record
+    if not busy:  # a waiting request may still read what was alive when it arrived
+        lab.expire()
+    history = lab.history
+    return {
+        "version": version,
+        "status": views.status(lab.backend),
+        "busy": busy,
+        "waiting": busy and not working,
+        "working": views.detail(working) if busy and working and not working.timing else None,
+        "error": call.error if call else "",
+        "last": views.detail(history[-1]) if history else None,
+        "history": [views.summary(record) for record in reversed(history)],
+        "store": views.store(lab),
+    }
+
+
+def preview(visitor: Visitor, draft: Draft) -> View:
+    visitor.draft = draft.model_dump()
+    record = _preview(visitor, draft)
+    first = record.cause.change.token // record.block_size if record.cause.change else 0
+    return views.detail(record) | {"block": views.block(visitor.lab.backend, record, first)}
+
+
+def send(visitor: Visitor, draft: Draft, prewarm: bool = False) -> View:
+    visitor.draft = draft.model_dump()
+    earlier = visitor.call
+    visitor.send(draft.request(), draft.rule_set(), Sampling(0) if prewarm else Sampling())
+    if earlier:
+        earlier.stop()
+    return {}
+
+
+def stop(visitor: Visitor) -> View:
+    if visitor.call:
+        visitor.call.stop()
+    return {}
+
+
+def request(visitor: Visitor, number: int) -> View:
+    return views.detail(_sent(visitor, number))
+
+
+def block(visitor: Visitor, index: Index, number: int | None = None, draft: Draft | None = None) -> View:
+    """A block of the draft's preview, or of the request with this number."""
+    record = _preview(visitor, draft) if draft else _sent(visitor, number)
+    return views.block(visitor.lab.backend, record, index)
+
+
+def skip(visitor: Visitor, seconds: Annotated[int, Field(gt=0, le=86_400)]) -> View:
+    visitor.lab.skip(seconds)
+    visitor.notify()
+    return {}
+
+
+def clear(visitor: Visitor) -> View:
+    visitor.lab.clear()
+    visitor.notify()
+    return {}
+
+
+def resize(visitor: Visitor, block_size: BlockSize, capacity: Annotated[int, Field(gt=0)] | None) -> View:
+    visitor.lab.resize(block_size, capacity)
+    visitor.notify()
+    return {}
+
+
+def history_charts(visitor: Visitor, colours: dict[str, str]) -> View:
+    figures = [draw(visitor.lab.history, colours) for draw in (charts.latency, charts.cumulative_cost)]
+    return {"figures": [json.loads(figure.to_json()) for figure in figures]}
+
+
+def _preview(visitor: Visitor, draft: Draft) -> Record:
+    return visitor.lab.preview(visitor.lab.backend.render(draft.request()), draft.rule_set())
+
+
+def _sent(visitor: Visitor, number: int | None) -> Record:
+    running = [visitor.call.record] if visitor.call and visitor.call.record else []
+    for record in visitor.lab.history + running:
+        if record.number == number:
+            return record
+    raise Refusal("That request is no longer in the history.")
+
+
+ACTIONS: list[Callable[..., View]] = [
+    open_lab,
+    preview,
+    send,
+    stop,
+    request,
+    block,
+    skip,
+    clear,
+    resize,
+    history_charts,
+]

@@ -1,0 +1,52 @@
+"""The Gradio page: one HTML component, whose script calls the functions below."""
+
+import re
+from typing import Any
+
+import gradio as gr
+from pydantic import ConfigDict, ValidationError, validate_call
+
+from ..errors import Refusal
+from ..paths import ASSETS
+from ..visitors import Visitor, Visitors
+from . import actions
+from .views import View
+
+KEY = re.compile(r"pl-[0-9a-f]{32}")  # made in the browser; too long to guess
+POLL_SECONDS, LOADING_POLL_SECONDS = 20, 0.25
+
+_checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))
+_ACTIONS = {action.__name__: _checked(action) for action in actions.ACTIONS}
+
+
+def build_page(visitors: Visitors, static_path: str) -> gr.Blocks:
+    def visitor_of(message: dict[str, Any]) -> Visitor:
+        if not KEY.fullmatch(str(message.get("key"))):
+            raise Refusal("This page's key is damaged. Open it in a new tab.")
+        return visitors.get(message["key"])
+
+    # Server functions skip Gradio's queue, so a preview never waits for the model.
+    def act(message: dict[str, Any]) -> View:
+        try:
+            return _ACTIONS[message["action"]](visitor_of(message), **message["arguments"])
+        except Refusal as refusal:
+            return {"refused": str(refusal)}
+        except ValidationError as invalid:  # left alone, it would be logged with the visitor's text
+            first = invalid.errors()[0]
+            return {"refused": f"{first['loc'][-1]}: {first['msg']}."}
+
+    async def watch(message: dict[str, Any]) -> View:
+        """A long poll. It answers when the lab has changed, so the page follows the model as it works."""
+        visitor = visitor_of(message)
+        settled = visitors.backend.status.stage in ("ready", "failed") and message["settled"]
+        await visitor.changed(message["version"], POLL_SECONDS if settled else LOADING_POLL_SECONDS)
+        return actions.state(visitor)
+
+    with gr.Blocks(title="Prefix Lab", analytics_enabled=False, fill_width=True) as page:
+        gr.HTML(
+            html_template=(ASSETS / "web" / "page.html").read_text("utf-8"),
+            js_on_load=f"import(new URL('{static_path}/main.js', document.baseURI)).then(m => m.start(server))",
+            server_functions=[act, watch],
+            apply_default_css=False,
+        )
+    return page  # type: ignore[no-any-return]

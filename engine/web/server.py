@@ -1,0 +1,59 @@
+"""Serves the page and the other routes on one port."""
+
+from hashlib import sha256
+from importlib.resources import files
+
+import gradio as gr
+from starlette.middleware import Middleware
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from ..paths import ASSETS
+from ..visitors import Visitors
+from .page import build_page
+
+WEB = ASSETS / "web"
+MAX_BODY_BYTES = 4_000_000
+
+
+def launch(visitors: Visitors, host: str | None, port: int | None) -> tuple[gr.Blocks, str]:
+    """Returns the running page and its address."""
+
+    async def health(_: Request) -> Response:
+        stage = visitors.backend.status.stage
+        return JSONResponse({"status": stage}, 200 if stage == "ready" else 503)
+
+    async def plotly(_: Request) -> Response:
+        return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+    # The path changes with the files, so no browser keeps an old script after an upgrade.
+    version = sha256(b"".join(path.read_bytes() for path in sorted(WEB.glob("*.*")))).hexdigest()[:8]
+    static = f"ui/{version}"
+    routes = [
+        Route("/healthz", health),
+        Route(f"/{static}/plotly.js", plotly),
+        Mount(f"/{static}", StaticFiles(directory=WEB)),
+    ]
+    head = [f'<link rel="stylesheet" href="{static}/{path.name}">' for path in sorted(WEB.glob("*.css"))]
+    head += [f'<link rel="modulepreload" href="{static}/{path.name}">' for path in sorted(WEB.glob("*.js"))]
+
+    page = build_page(visitors, static)
+    _, address, _ = page.launch(
+        server_name=host,
+        server_port=port,
+        app_kwargs={"routes": routes, "middleware": [Middleware(RequestBodyLimitMiddleware, MAX_BODY_BYTES)]},
+        head="".join(head),
+        theme=gr.themes.Base(font=["system-ui"], font_mono=["monospace"]),
+        favicon_path=WEB / "icon.svg",
+        footer_links=[],
+        ssr_mode=False,  # with it, a Node proxy would hide our routes
+        run_history=False,
+        enable_monitoring=False,
+        max_file_size=1,  # Gradio always has an upload route, and the page needs none
+        prevent_thread_lock=True,
+        quiet=True,
+    )
+    return page, address

@@ -1,0 +1,125 @@
+"""Records as the JSON that the page draws."""
+
+from dataclasses import asdict
+from math import inf
+from typing import Any
+
+from ..backend import Backend
+from ..causes import describe
+from ..lab import Lab
+from ..record import Record
+from ..rules import PRESETS
+
+View = dict[str, Any]
+
+
+def summary(record: Record) -> View:
+    """A row of the history."""
+    headline, explanation = describe(record.cause, record)
+    plan = record.plan
+    return {
+        "number": record.number,
+        "rules": PRESETS[record.rules.name].title,
+        "cause": record.cause.name,
+        "headline": headline,
+        "explanation": explanation,
+        "total": plan.total,
+        "read": plan.read,
+        "written": plan.written,
+        "uncached": plan.uncached,
+        "prefill": record.timing and record.timing.prefill,
+        "multiplier": record.cost.multiplier,
+    }
+
+
+def detail(record: Record) -> View:
+    """All that the meters and the grid show."""
+    change = record.cause.change
+    return summary(record) | {
+        "stage": record.stage,
+        "computed": record.computed,
+        "partEnds": record.prompt.part_ends,
+        "blockSize": record.block_size,
+        "cells": cells(record),
+        "change": change and {"path": change.path, "offset": change.edit.offset, "token": change.token},
+        "timing": record.timing and asdict(record.timing),
+        "billed": record.rules.prices is not None,
+        "cost": asdict(record.cost),
+        "running": asdict(record.running),
+        "usage": record.usage,
+        "answer": record.answer,
+        "outputTokens": record.output_tokens,
+    }
+
+
+def cells(record: Record) -> str:
+    """A letter for each block: Read, Written, Uncached, Same as before yet written again, or the first change (X)."""
+    plan, size, change = record.plan, record.block_size, record.cause.change
+    # Uncached tokens can lie on either side of the written ones.
+    written_end = max(plan.keeps, default=0)
+    letters = []
+    for start in range(0, plan.total, size):
+        if change and start <= change.token < start + size:
+            letters.append("X")
+        elif start < plan.read and (start + size <= plan.read or not plan.written):
+            letters.append("R")
+        elif plan.written and written_end - plan.written < start + size and start < written_end:
+            letters.append("S" if change and start < change.token else "W")
+        else:
+            letters.append("U")
+    return "".join(letters)
+
+
+def block(backend: Backend, record: Record, index: int) -> View:
+    """One block's tokens and keys, beside those of the request that it differs from."""
+    chain = backend.chain(record.prompt, record.block_size)
+    blocks = chain.upto(record.plan.total)
+    index = min(index, len(blocks) - 1)
+    this, plan, change = blocks[index], record.plan, record.cause.change
+    kept = max(plan.keeps, default=0)
+    # A marker inside the block cuts it short, and the short block is the one that is stored.
+    stored = chain.upto(kept)[-1] if this.start < kept < this.end else this
+    view: View = {
+        "index": index,
+        "start": this.start,
+        "tokens": record.prompt.pieces(this.start, this.end),
+        "ids": record.prompt.tokens[this.start : this.end].tolist(),
+        "key": stored.key.hex(),
+        "parent": stored.parent.hex(),
+        "stored": stored.size if this.start < kept else 0,
+        "bytes": backend.runner and stored.size * backend.runner.bytes_per_token,
+    }
+    if change and change.token < this.end and this.start < len(change.earlier):
+        old = backend.chain(change.earlier, record.block_size).upto(min(stored.end, len(change.earlier)))[-1]
+        view["before"] = {"tokens": change.earlier.pieces(this.start, this.end), "key": old.key.hex()}
+        view["changed"] = change.token - this.start
+    return view
+
+
+def store(lab: Lab) -> View:
+    now, runner = lab.now(), lab.backend.runner
+    entries = [
+        {
+            "number": prefix.number,
+            "tokens": prefix.tokens,
+            "left": None if prefix.expires == inf else prefix.expires - now,
+        }
+        for prefix in lab.stored()
+    ]
+    return {
+        "entries": entries,
+        "bytes": lab.backend.index.shelf(lab.owner).tokens * runner.bytes_per_token if runner and entries else 0,
+        "blockSize": lab.block_size,
+        "capacity": lab.capacity,
+        "slots": lab.backend.index.slots,
+        "skipped": lab.skipped,
+    }
+
+
+def status(backend: Backend) -> View:
+    device = backend.runner and backend.runner.device_name
+    return asdict(backend.status) | {
+        "model": backend.model.rstrip("/").rpartition("/")[2],
+        "device": device,
+        "canPreview": backend.template is not None,
+    }
