@@ -1,0 +1,61 @@
+"""Starts the real app and a real browser, for the benchmarks and for the tests."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Browser, sync_playwright
+
+CHECKOUT = (sys.executable, str(Path(__file__).parents[1] / "app.py"))
+
+
+@dataclass(frozen=True)
+class App:
+    url: str
+    process: "subprocess.Popen[bytes]"
+
+    def wait_for(self, path: str, seconds: float = 300) -> None:
+        deadline = time.monotonic() + seconds
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                with urllib.request.urlopen(self.url + path):
+                    return
+            except OSError:
+                time.sleep(0.1)
+        raise RuntimeError(f"The app never served {path}")
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def running_app(
+    *options: str, command: Sequence[str] = CHECKOUT, until: str = "/healthz", **popen: Any
+) -> Iterator[App]:
+    port = free_port()
+    with subprocess.Popen([*command, "--port", str(port), *options], **popen) as process:
+        try:
+            app = App(f"http://127.0.0.1:{port}", process)
+            app.wait_for(until)
+            yield app
+        finally:
+            process.kill()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """The one on PATH, or else Playwright's own."""
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=next(found, None))
