@@ -15,7 +15,7 @@ lint: .venv/dev.stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/dev.stamp
+bench: .venv/dev.stamp browser
 	$(BIN)/python -m bench $(ARGS)
 
 # Uses a Chromium on PATH. Without one, takes Debian's as root, and otherwise Playwright's.

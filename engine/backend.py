@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from .errors import Refusal
 from .model.checkpoint import Checkpoint, fetch_weights, find
 from .prompt import Prompt, Request, Template, common_length
-from .samples import shipped_requests
+from .samples import HANDBOOK, LONG_HANDBOOK, shipped_requests
 from .store import BlockIndex, Chain, root_key
 
 if TYPE_CHECKING:
@@ -28,8 +28,9 @@ class Status:
 class Backend:
     """Comes up in two steps: previews work once it has the template, and requests once it has the runner."""
 
-    def __init__(self, model: str, store_mb: int | None = None) -> None:
+    def __init__(self, model: str, store_mb: int | None = None, long_sample: bool = False) -> None:
         self.model, self.store_mb = model, store_mb
+        self.sample = LONG_HANDBOOK if long_sample else HANDBOOK
         self.status = Status("loading")
         self.checkpoint: Checkpoint | None = None
         self.template: Template | None = None

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+from .model.defaults import CPU_MODEL, GPU_MODEL, has_cuda
 
 # A traceback's local variables could hold a prompt.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -21,8 +21,13 @@ def serve(
         typer.Option(envvar="PREFIXLAB_PORT", min=1, max=65535, help="Port.", show_default="first free from 7860"),
     ] = None,
     model: Annotated[
-        str, typer.Option(envvar="PREFIXLAB_MODEL", help="Hub id or folder of a full-attention chat model.")
-    ] = DEFAULT_MODEL,
+        str | None,
+        typer.Option(
+            envvar="PREFIXLAB_MODEL",
+            help="Hub id or folder of a full-attention chat model.",
+            show_default="SmolLM2-360M-Instruct, or the 1.7B on CUDA",
+        ),
+    ] = None,
     store_mb: Annotated[
         int | None,
         typer.Option(
@@ -42,7 +47,8 @@ def serve(
     from .visitors import Visitors
     from .web.server import launch
 
-    visitors = Visitors(Backend(model, store_mb))
+    gpu = has_cuda()
+    visitors = Visitors(Backend(model or (GPU_MODEL if gpu else CPU_MODEL), store_mb, long_sample=gpu))
     try:
         page, address = launch(visitors, host, port)
     except OSError:

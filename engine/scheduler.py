@@ -27,6 +27,15 @@ class Call:
     stopped: bool = False
     done: bool = False
 
+    @property
+    def age(self) -> float:
+        return time.perf_counter() - self.queued
+
+    @property
+    def prefilled(self) -> bool:
+        """Whether the meters' figures are in, or never will be."""
+        return self.done or bool(self.record and self.record.timing)
+
     def stop(self) -> None:
         self.stopped = True
         self.done = self.done or self.record is None
@@ -58,7 +67,7 @@ class Scheduler:
 
 def _run(call: Call) -> None:
     try:
-        with closing(call.start(time.perf_counter() - call.queued)) as steps:
+        with closing(call.start(call.age)) as steps:
             while not call.stopped and (record := next(steps, None)):
                 call.record = record
                 call.notify()

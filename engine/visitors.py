@@ -24,6 +24,7 @@ class Visitor:
         self.lab, self.scheduler = lab, scheduler
         self.draft: dict[str, Any] | None = None  # the page's unsent text, kept here to survive a refresh
         self.call: Call | None = None  # the latest
+        self.calls = 0
         self.seen = time.monotonic()
         self.version = 0
         self._listeners: set[Callable[[], object]] = set()
@@ -37,7 +38,7 @@ class Visitor:
 
         call = Call(start, self.notify)
         self.scheduler.submit(call)
-        self.call = call
+        self.call, self.calls = call, self.calls + 1
         self.notify()
         return call
 

@@ -132,3 +132,13 @@ def test_a_missing_model_is_named(tmp_path):
         backend.load()
         assert name in backend.status.message
         assert reason in backend.status.message
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+def test_the_half_precision_path_of_cuda_stays_close_to_stock(tiny_folder, monkeypatch, dtype):
+    monkeypatch.setattr("engine.model.load._dtype", lambda device: dtype)
+    runner, tokens = load_runner(tiny_folder, 2, None, fast=False), list(range(100, 400))
+    list(runner.run(Job(tokens, [], 0, list(range(280)), Sampling(0))))
+    [hit] = runner.run(Job(tokens, list(range(280)), sampling=Sampling(0)))
+    assert runner.pool.dtype == dtype
+    assert np.corrcoef(hit.logits, stock_logits(tiny_folder, tokens))[0, 1] > 0.999

@@ -4,6 +4,8 @@ import { count } from "./format.js";
 
 const MAX_CHARACTERS = 1_000_000; // far beyond any context, and within the server's limit on a body
 const OFFLINE = "The server does not answer. Your text is still here.";
+const STREAM_MS = 100; // between updates of an answer; drawing each token would slow a model on the same machine
+const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 let server;
 
 // The key lasts as long as the tab, so the next person at a shared computer gets a lab of their own.
@@ -31,10 +33,11 @@ export async function watch(onState, onOffline) {
     if (state) {
       [version, settled] = [state.version, ["ready", "failed"].includes(state.status.stage)];
       onState(state);
+      if (state.busy && !state.waiting && !state.working) await pause(STREAM_MS);
     } else {
       version = -1;
       onOffline();
-      await new Promise((resume) => setTimeout(resume, 1000));
+      await pause(1000);
     }
     // A browser has six connections to a host, and hidden tabs would use them up.
     if (document.hidden) await new Promise((resume) => document.addEventListener("visibilitychange", resume, { once: true }));

@@ -15,7 +15,7 @@ let preview = null; // what the draft would do
 let view = "sent"; // on the stage: "sent", "preview", or an older request's record
 let picked = null; // {of: record number or preview, block}
 let problem = { draft: "", action: "" };
-let sending = false;
+let sending = null; // the number of calls before Send was pressed, until the server reports one more
 
 export async function start(server) {
   connect(server);
@@ -40,12 +40,16 @@ export async function start(server) {
     event.preventDefault();
     send(false);
   });
-  watch(onState, () => say("status-text", "No connection to the server"));
+  watch(onState, () => {
+    sending = null;
+    say("status-text", "No connection to the server");
+  });
 }
 
 function onState(next) {
   const before = state;
   state = next;
+  if (state.calls !== sending) sending = null;
   showStore(state.store);
   const newest = (lab) => lab?.working?.number ?? lab?.last?.number;
   if (newest(state) !== newest(before) && view !== "preview") view = "sent";
@@ -69,16 +73,18 @@ const updatePreview = coalesced(async () => {
   draw();
 });
 
-const prefilling = () => sending || state.waiting || Boolean(state.working);
+const prefilling = () => sending !== null || state.waiting || Boolean(state.working);
 
 async function send(prewarm) {
   if (!state || prefilling()) return;
-  [sending, view] = [true, "sent"];
+  [sending, view] = [state.calls, "sent"];
   $("send").ariaDisabled = true;
   const reply = await act("send", { draft, prewarm });
-  sending = false;
-  refused(reply.refused);
-  if (reply.refused) return;
+  if (reply.refused) {
+    sending = null;
+    return refused(reply.refused);
+  }
+  problem.action = "";
   afterSending();
   if (matchMedia("(max-width: 700px)").matches) $("send").scrollIntoView({ behavior: "smooth" });
 }

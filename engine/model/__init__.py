@@ -1,1 +1,1 @@
-"""The model. `checkpoint` and `job` import no torch, so the page is up before it loads."""
+"""The model. `checkpoint`, `defaults` and `job` import no torch, so the page is up before it loads."""

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import rms_norm, silu
 
 from .kv import CPU_ATTENTION, WorkingCache
-from .linear import Linear, can_pack, fuse
+from .linear import Linear, LinearMaker
 
 
 def is_flat(config: Any) -> bool:
@@ -33,10 +33,7 @@ class FlatDecoder:
         self.heads, self.kv_heads = config.num_attention_heads, config.num_key_value_heads
         self.eps, self.dtype = config.rms_norm_eps, dtype
         self.in_place = fast and device.type == "cpu" and CPU_ATTENTION is not None
-        pack = fast and can_pack(device)
-
-        def linear(*modules: Any) -> Linear:
-            return fuse(list(modules), device, dtype, pack)
+        linear = LinearMaker(device, dtype, fast)
 
         def gain(*weights: Tensor) -> Tensor:
             return torch.cat(weights).to(device, dtype)

@@ -9,20 +9,31 @@ from torch import Tensor
 Linear = Callable[[Tensor], Tensor]
 
 
-def can_pack(device: torch.device) -> bool:
-    """Only x86 has the packed operator."""
-    return device.type == "cpu" and torch.backends.quantized.engine in ("x86", "fbgemm")
+class LinearMaker:
+    def __init__(self, device: torch.device, dtype: torch.dtype, fast: bool) -> None:
+        self.device, self.dtype = device, dtype
+        # Only x86 has the packed operator.
+        self.pack = fast and device.type == "cpu" and torch.backends.quantized.engine in ("x86", "fbgemm")
+        # One staging area for all layers: a temporary for each would leave holes all over the heap.
+        self.staging = torch.empty(0)
 
+    def __call__(self, *modules: Any) -> Linear:
+        """One layer whose output is the modules' outputs side by side."""
+        weights, bias = [module.weight for module in modules], None
+        if modules[0].bias is not None:
+            bias = torch.cat([module.bias for module in modules]).to(self.device, self.dtype)
+        if self.pack and weights[0].itemsize == 2:
+            # The weights stay 16 bits wide, as in the checkpoint, and the arithmetic is fp32. That halves
+            # the memory traffic, which bounds a short pass. An fp32 checkpoint would lose bits, so it skips this.
+            packed = torch.ops.quantized.linear_prepack_fp16(self._staged(weights), bias)
+            multiply = torch.ops.quantized.linear_dynamic_fp16.default
+            return lambda x: multiply(x, packed)
+        weight = torch.cat(weights).to(self.device, self.dtype)
+        return lambda x: torch.nn.functional.linear(x, weight, bias)
 
-def fuse(modules: list[Any], device: torch.device, dtype: torch.dtype, pack: bool) -> Linear:
-    """One layer whose output is the modules' outputs side by side."""
-    weight = torch.cat([module.weight for module in modules])
-    bias = None if modules[0].bias is None else torch.cat([module.bias for module in modules]).to(device, dtype)
-    if pack and weight.itemsize == 2:
-        # The weights stay 16 bits wide, as in the checkpoint, and the arithmetic is fp32. That halves
-        # the memory traffic, which bounds a short pass. fp32 checkpoints would lose bits, so they skip this.
-        packed = torch.ops.quantized.linear_prepack_fp16(weight.float(), bias)
-        multiply = torch.ops.quantized.linear_dynamic_fp16.default
-        return lambda x: multiply(x, packed)
-    weight = weight.to(device, dtype)
-    return lambda x: torch.nn.functional.linear(x, weight, bias)
+    def _staged(self, weights: list[Tensor]) -> Tensor:
+        rows = [len(weight) for weight in weights]
+        staged = self.staging.resize_(sum(rows), weights[0].shape[1])
+        for target, weight in zip(staged.split_with_sizes(rows), weights, strict=True):
+            target.copy_(weight)
+        return staged

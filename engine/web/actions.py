@@ -21,7 +21,7 @@ Index = Annotated[int, Field(ge=0)]
 
 
 def open_lab(visitor: Visitor) -> View:
-    sample = Draft().model_dump()
+    sample = Draft(prefix=visitor.lab.backend.sample).model_dump()
     return {
         "sample": sample,
         "draft": visitor.draft or sample,
@@ -39,6 +39,7 @@ def state(visitor: Visitor) -> View:
     return {
         "version": version,
         "status": views.status(lab.backend),
+        "calls": visitor.calls,
         "busy": busy,
         "waiting": busy and not working,
         "working": views.detail(working) if busy and working and not working.timing else None,

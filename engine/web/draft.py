@@ -4,13 +4,13 @@ from pydantic import BaseModel, Field, field_validator
 
 from ..prompt import Request, two_boxes
 from ..rules import PRESETS, Rules, rule_set
-from ..samples import HANDBOOK, QUESTIONS
+from ..samples import QUESTIONS
 
 MAX_TEXT = 1_000_000
 
 
 class Draft(BaseModel, str_max_length=MAX_TEXT):
-    prefix: str = HANDBOOK
+    prefix: str = ""
     suffix: str = next(iter(QUESTIONS.values()))
     rules: str = "anthropic"
     lifetime: int | None = None  # None: the rules' default

@@ -14,6 +14,7 @@ from .views import View
 
 KEY = re.compile(r"pl-[0-9a-f]{32}")  # made in the browser; too long to guess
 POLL_SECONDS, LOADING_POLL_SECONDS = 20, 0.25
+QUIET_SECONDS = 0.3
 
 _checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))
 _ACTIONS = {action.__name__: _checked(action) for action in actions.ACTIONS}
@@ -40,6 +41,9 @@ def build_page(visitors: Visitors, static_path: str) -> gr.Blocks:
         visitor = visitor_of(message)
         settled = visitors.backend.status.stage in ("ready", "failed") and message["settled"]
         await visitor.changed(message["version"], POLL_SECONDS if settled else LOADING_POLL_SECONDS)
+        # A hit is over before anyone could see its progress, and drawing that would take cores from the model.
+        while (call := visitor.call) and not call.prefilled and call.age < QUIET_SECONDS:
+            await visitor.changed(visitor.version, QUIET_SECONDS - call.age)
         return actions.state(visitor)
 
     with gr.Blocks(title="Prefix Lab", analytics_enabled=False, fill_width=True) as page:

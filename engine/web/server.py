@@ -41,6 +41,8 @@ def launch(visitors: Visitors, host: str | None, port: int | None) -> tuple[gr.B
     head += [f'<link rel="modulepreload" href="{static}/{path.name}">' for path in sorted(WEB.glob("*.js"))]
 
     page = build_page(visitors, static)
+    # The page queues no events, and an idle queue that wakes every millisecond slows the model by a fifth.
+    page._queue.sleep_when_free = page._queue.progress_update_sleep_when_free = 1
     _, address, _ = page.launch(
         server_name=host,
         server_port=port,

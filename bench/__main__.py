@@ -1,0 +1,39 @@
+"""Prints the tables of docs/performance.md."""
+
+import os
+import platform
+from typing import Annotated
+
+import typer
+
+from engine.model.defaults import CPU_MODEL, GPU_MODEL, has_cuda
+
+from . import engine, page
+
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def main(
+    parts: Annotated[list[str] | None, typer.Argument(help="engine or page; both by default")] = None,
+    quick: Annotated[bool, typer.Option(help="Only the engine, with one model and one prefix.")] = False,
+    model: Annotated[str | None, typer.Option(help="Both SmolLM2 sizes by default.")] = None,
+) -> None:
+    default = GPU_MODEL if has_cuda() else CPU_MODEL
+    parts = parts or (["engine"] if quick else ["engine", "page"])
+    print(f"{_processor()}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}")
+    print("A figure is a median, and ± is half the range.")
+    if "engine" in parts:
+        for name in [model or default] if model or quick else [default, SMALL_MODEL]:
+            engine.compare(name, quick)
+    if "page" in parts:
+        page.measure(model or default)
+
+
+def _processor() -> str:
+    import torch
+
+    name = torch.cpu.get_capabilities().get("cpu_name", platform.machine())
+    return f"{name}, {torch.cuda.get_device_name()}" if torch.cuda.is_available() else str(name)
+
+
+typer.run(main)

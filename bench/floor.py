@@ -1,0 +1,51 @@
+"""The least time that this machine could take: by its arithmetic or by its memory, whichever is slower."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from engine.model.linear import LinearMaker
+from engine.model.runner import Runner, Stopwatch
+
+
+class Floor:
+    def __init__(self, model: Any, runner: Runner) -> None:
+        device, dtype = runner.pool.device, runner.pool.dtype
+        square = torch.randn(2048, 2048, device=device, dtype=dtype)
+        large = torch.ones(250_000, 1024, device=device, dtype=dtype)  # far larger than any processor cache
+        self.flops = 2 * 2048**3 / _best(device, lambda: square @ square)
+        self.bandwidth = large.nbytes / _best(
+            device, large.sum, large.amax, lambda: large @ large[0], *_packed_read(device)
+        )
+
+        config = model.config
+        self.layer_weights = sum(weight.numel() for weight in model.model.layers.parameters())
+        self.head_weights = model.lm_head.weight.numel()
+        head_dim = runner.pool.shape[-1]
+        self.flops_per_pair = 4 * config.num_hidden_layers * config.num_attention_heads * head_dim
+        self.bytes_per_token = runner.bytes_per_token
+
+    def seconds(self, cached: int, new: int) -> float:
+        pairs = new * (cached + (new + 1) / 2)  # of a query and a key that it may see
+        operations = 2 * (new * self.layer_weights + self.head_weights) + pairs * self.flops_per_pair
+        traffic = 2 * (self.layer_weights + self.head_weights) + (cached + new) * self.bytes_per_token
+        return float(max(operations / self.flops, traffic / self.bandwidth))
+
+
+def _packed_read(device: torch.device) -> list[Callable[[], object]]:
+    """Our own matrix-vector product over as many bytes, which some processors stream faster than a sum."""
+    if device.type != "cpu":
+        return []
+    module = torch.nn.Linear(1024, 5000, bias=False, dtype=torch.float16).requires_grad_(False)
+    make, vector = LinearMaker(device, torch.float32, fast=True), torch.ones(1, 1024)
+    layers = [make(module) for _ in range(100)]
+    return [lambda: [layer(vector) for layer in layers]]
+
+
+def _best(device: torch.device, *ways: Callable[[], object]) -> float:
+    watch, laps = Stopwatch(device), []
+    for way in ways * 12:
+        way()
+        laps.append(watch.lap())
+    return min(laps)
