@@ -8,18 +8,18 @@ import typer
 
 from engine.model.defaults import CPU_MODEL, GPU_MODEL, has_cuda
 
-from . import engine, page
+from . import api, engine, page
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def main(
-    parts: Annotated[list[str] | None, typer.Argument(help="engine or page; both by default")] = None,
+    parts: Annotated[list[str] | None, typer.Argument(help="engine, page or api; all by default")] = None,
     quick: Annotated[bool, typer.Option(help="Only the engine, with one model and one prefix.")] = False,
     model: Annotated[str | None, typer.Option(help="Both SmolLM2 sizes by default.")] = None,
 ) -> None:
     default = GPU_MODEL if has_cuda() else CPU_MODEL
-    parts = parts or (["engine"] if quick else ["engine", "page"])
+    parts = parts or (["engine"] if quick else ["engine", "page", "api"])
     print(f"{_processor()}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}")
     print("A figure is a median, and ± is half the range.")
     if "engine" in parts:
@@ -27,6 +27,8 @@ def main(
             engine.compare(name, quick)
     if "page" in parts:
         page.measure(model or default)
+    if "api" in parts:
+        api.measure(model or SMALL_MODEL)
 
 
 def _processor() -> str:

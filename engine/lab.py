@@ -41,6 +41,7 @@ class Lab:
         self.capacity: int | None = None  # in tokens; None is the whole store
         self.history: list[Record] = []
         self._totals: dict[str, Cost] = {}
+        self._clearings = 0
         self.clear()
 
     def now(self) -> float:
@@ -65,10 +66,10 @@ class Lab:
             lookup = self._lookup(prompt, rules, chain, self.now() - elapsed)
             record = self._plan(rules, lookup)
             backend.index.expire(self.owner, lookup.now)
-            keep, public = max(record.plan.keeps, default=0), backend.public_length(prompt)
-            lease = backend.index.lease(self.owner, chain, record.plan.read, keep, self._room(), public)
+            plan, public = record.plan, backend.public_length(prompt)
+            lease = backend.index.lease(self.owner, chain, plan.read, plan.keeps, self._room(), public)
         try:
-            job = Job(prompt.tokens.tolist(), lease.read_slots, lease.write_start, lease.write_slots, sampling)
+            job = Job(prompt.tokens.tolist(), lease.read_slots, lease.write_positions, lease.write_slots, sampling)
             looking_up, text = time.perf_counter() - start, DecodeStream(skip_special_tokens=True)
             yield (record := replace(record, stage="prefill", computed=record.plan.read))
             with closing(backend.runner.run(job)) as events:
@@ -80,7 +81,7 @@ class Lab:
                             timing = Timing(waited, looking_up + seconds, looking_up + copying)
                             with backend.lock:
                                 if lookup.ledger is self.ledger:  # or else the visitor cleared it meanwhile
-                                    expiries = lookup.commit(record.plan, self._visible_from(rules))
+                                    expiries = lookup.commit(plan, rules.visible_from(self.now()))
                                     backend.index.publish(lease, expiries)
                                     self._list(record, chain, expiries)
                                 record = self._add(replace(record, computed=len(prompt), timing=timing))
@@ -90,10 +91,13 @@ class Lab:
                             else:
                                 timing = replace(timing, first_token=elapsed + time.perf_counter() - start)
                             answer = record.answer + (text.step(backend.template.tokenizer, token) or "")
-                            count = record.output_tokens + 1
-                            record = self._update(replace(record, timing=timing, answer=answer, output_tokens=count))
+                            record = replace(record, timing=timing, output_tokens=record.output_tokens + 1)
+                            record = self._update(record.answering(answer, sampling.stop))
+                    if record.stop_sequence:
+                        break
                     yield record
-            record = replace(record, stage="length" if record.output_tokens == sampling.max_tokens else "ended")
+            cut_off = record.output_tokens == sampling.max_tokens and not record.stop_sequence
+            record = replace(record, stage="length" if cut_off else "ended")
         finally:
             with backend.lock:
                 backend.index.release(lease)
@@ -127,7 +131,7 @@ class Lab:
         with self.backend.lock:
             self.ledger = Ledger()
             self._prefixes: dict[tuple[str, Key], StoredPrefix] = {}
-            self._cleared_at = self._next_number()
+            self._clearings += 1
             self.backend.index.clear(self.owner)
 
     def resize(self, block_size: int, capacity: int | None) -> None:
@@ -146,19 +150,18 @@ class Lab:
 
     def _plan(self, rules: Rules, lookup: Lookup) -> Record:
         rules = rules.on_blocks(self.block_size)
+        rules.check(lookup.prompt)
         number, plan = self._next_number(), rules.plan(lookup)
-        earlier = [record for record in self.history if record.number >= self._cleared_at]
+        earlier = [record for record in self.history if record.clearings == self._clearings]
         cause = diagnose(Attempt(number, lookup.prompt, rules, plan), lookup, earlier)
-        return Record(number, lookup.prompt, rules, plan, cause, self.block_size, self._total(rules) + rules.cost(plan))
+        running = self._total(rules) + rules.cost(plan)
+        return Record(number, lookup.prompt, rules, plan, cause, lookup.now, self._clearings, self.block_size, running)
 
     def _total(self, rules: Rules) -> Cost:
         return self._totals.get(rules.name, Cost())
 
     def _next_number(self) -> int:
         return self.history[-1].number + 1 if self.history else 1
-
-    def _visible_from(self, rules: Rules) -> float:
-        return self.now() if rules.waits_for_response else -inf
 
     def _list(self, record: Record, chain: Chain, expiries: dict[int, float]) -> None:
         for length in sorted(expiries)[None if record.rules.uses_markers else -1 :]:

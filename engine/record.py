@@ -1,6 +1,6 @@
 """The result of one request. Every meter, chart and JSON reply is drawn from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from .causes import Attempt, Cause
@@ -23,6 +23,8 @@ class Timing:
 @dataclass(frozen=True)
 class Record(Attempt):
     cause: Cause
+    arrived: float  # by the lab's clock
+    clearings: int  # how often the cache had been emptied by then
     block_size: int
     running: Cost  # of every request under these rules so far, this one included
     stage: Stage = "preview"
@@ -30,6 +32,12 @@ class Record(Attempt):
     timing: Timing | None = None
     answer: str = ""
     output_tokens: int = 0
+    stop_sequence: str | None = None
+
+    def answering(self, text: str, stops: tuple[str, ...]) -> "Record":
+        """With this answer, cut at the first stop sequence in it."""
+        stop = min((stop for stop in stops if stop in text), key=text.index, default=None)
+        return replace(self, answer=text.partition(stop)[0] if stop else text, stop_sequence=stop)
 
     @property
     def cost(self) -> Cost:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from .errors import Refusal
+from .errors import Busy, Refusal
 from .record import Record
 
 MAX_WAITING = 128
@@ -37,8 +37,10 @@ class Call:
         return self.done or bool(self.record and self.record.timing)
 
     def stop(self) -> None:
+        if self.done:
+            return
         self.stopped = True
-        self.done = self.done or self.record is None
+        self.done = self.record is None
         self.notify()
 
 
@@ -62,7 +64,7 @@ class Scheduler:
         try:
             self._waiting.put_nowait(call)
         except queue.Full:
-            raise Refusal("Too many requests are waiting for the model. Try again in a moment.") from None
+            raise Busy("Too many requests are waiting for the model. Try again in a moment.") from None
 
 
 def _run(call: Call) -> None:

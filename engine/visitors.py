@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from hashlib import sha256
 from typing import Any
 
 from .backend import Backend
@@ -24,6 +25,7 @@ class Visitor:
         self.lab, self.scheduler = lab, scheduler
         self.draft: dict[str, Any] | None = None  # the page's unsent text, kept here to survive a refresh
         self.call: Call | None = None  # the latest
+        self.page_call: Call | None = None  # the latest that the page sent
         self.calls = 0
         self.seen = time.monotonic()
         self.version = 0
@@ -32,6 +34,7 @@ class Visitor:
     def send(self, request: Request, rules: Rules, sampling: Sampling) -> Call:
         arrived = time.perf_counter()
         prompt = self.lab.backend.render(request)
+        rules.check(prompt)
 
         def start(waited: float) -> Any:
             return self.lab.run(prompt, rules, sampling, waited, time.perf_counter() - arrived)
@@ -63,15 +66,16 @@ class Visitor:
 class Visitors:
     def __init__(self, backend: Backend) -> None:
         self.backend, self.scheduler = backend, Scheduler()
-        self._by_key: dict[str, Visitor] = {}  # least recently seen first
+        self._by_key: dict[bytes, Visitor] = {}  # least recently seen first
         self._lock = threading.Lock()
 
     def get(self, key: str) -> Visitor:
         """The visitor with this secret key, who is new if the key is."""
+        name = sha256(key.encode()).digest()  # someone may send a real provider's key, which must not be kept
         with self._lock:
-            visitor = self._by_key.pop(key, None) or Visitor(Lab(self.backend), self.scheduler)
+            visitor = self._by_key.pop(name, None) or Visitor(Lab(self.backend), self.scheduler)
             visitor.seen = time.monotonic()
-            self._by_key[key] = visitor
+            self._by_key[name] = visitor
             for old_key, old in list(self._by_key.items()):
                 if len(self._by_key) <= MAX_VISITORS and old.seen > visitor.seen - IDLE_SECONDS:
                     break

@@ -1,9 +1,10 @@
 import pytest
 
 from engine.causes import describe
+from engine.prompt import Part, Request, tool_part, two_boxes
 from engine.samples import HANDBOOK
 
-from .helpers import EDITED, SELF_HOSTED, send
+from .helpers import EDITED, SELF_HOSTED, error_against_stock, run, send
 
 
 @pytest.mark.parametrize(
@@ -76,3 +77,49 @@ def test_a_cleared_cache_is_cold(lab):
 def test_a_request_that_arrived_before_the_first_response_misses(lab):
     send(lab)
     assert send(lab, elapsed=1).cause.name == "parallel"
+
+
+def conversation(*texts):
+    turns = [Part("assistant" if n % 2 else "user", text, f"turn {n}") for n, text in enumerate(texts)]
+    return Request((Part("system", HANDBOOK, "system", 300), *turns), automatic=300)
+
+
+TURNS = ["Hi", "Hello.", "Is the frame covered?", "For 5 years.", "And the chain?", "No.", "Thanks"]
+
+
+@pytest.mark.parametrize(
+    ("turns", "cause", "path"),
+    [
+        (TURNS, "hit", None),
+        ([*TURNS[:4], "Another last question?"], "hit", None),
+        (["A new conversation"], "hit", None),
+        (TURNS[2:], "history-trimmed", "turn 0"),
+        (TURNS[:2] + TURNS[4:], "history-edited", "turn 2"),
+        ([*TURNS[:3], "For 6 years.", *TURNS[4:]], "history-edited", "turn 3"),
+        ([*TURNS[:4], "And the chains?", *TURNS[5:]], "history-edited", "turn 4"),
+    ],
+)
+def test_appending_is_a_hit_and_rewriting_is_named(lab, turns, cause, path):
+    for length in (1, 3, 5):
+        run(lab, conversation(*TURNS[:length]))
+    record = run(lab, conversation(*turns))
+    assert (record.cause.name, record.cause.path) == (cause, path)
+    assert record.plan.read >= record.prompt.part_ends[0]
+    assert error_against_stock(lab.backend) < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("tools", "cause"),
+    [
+        ([("b", {"x": 1, "y": 2}), ("a", {})], "tools-reordered"),
+        ([("a", {})], "tools-changed"),
+        ([("a", {}), ("b", {"x": 1, "y": 2}), ("c", {})], "tools-changed"),
+        ([("a", {}), ("b", {"x": 1, "y": 3})], "tools-changed"),
+        ([("a", {}), ("b", {"y": 2, "x": 1})], "key-order"),
+    ],
+)
+def test_a_change_of_tools_is_named(lab, tools, cause):
+    for listed in ([("a", {}), ("b", {"x": 1, "y": 2})], tools):
+        parts = [tool_part(name, "", schema, name) for name, schema in listed]
+        record = run(lab, Request((*parts, *two_boxes(HANDBOOK, "Hi", 300).parts)))
+    assert (record.cause.name, record.plan.read) == (cause, 0)

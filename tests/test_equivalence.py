@@ -55,7 +55,7 @@ def test_each_family_matches_stock_from_scattered_slots(tmp_path, family, fast):
     runner = load_runner(write_tiny_model(tmp_path, **MODELS[family]), 2, None, fast)
     tokens = np.random.default_rng(0).integers(20, 40_000, 900).tolist()
     slots = [*range(700, 750), *range(300), *range(699, 650, -1)]
-    list(runner.run(Job(tokens[:420], [], 0, slots, Sampling(0))))
+    list(runner.run(Job(tokens[:420], [], range(len(slots)), slots, Sampling(0))))
 
     events = list(runner.run(Job(tokens, slots, sampling=Sampling(6))))
     [logits] = [event.logits for event in events if isinstance(event, Prefilled)]
@@ -138,7 +138,7 @@ def test_a_missing_model_is_named(tmp_path):
 def test_the_half_precision_path_of_cuda_stays_close_to_stock(tiny_folder, monkeypatch, dtype):
     monkeypatch.setattr("engine.model.load._dtype", lambda device: dtype)
     runner, tokens = load_runner(tiny_folder, 2, None, fast=False), list(range(100, 400))
-    list(runner.run(Job(tokens, [], 0, list(range(280)), Sampling(0))))
+    list(runner.run(Job(tokens, [], range(280), range(280), Sampling(0))))
     [hit] = runner.run(Job(tokens, list(range(280)), sampling=Sampling(0)))
     assert runner.pool.dtype == dtype
     assert np.corrcoef(hit.logits, stock_logits(tiny_folder, tokens))[0, 1] > 0.999

@@ -13,7 +13,7 @@ def chain(tokens, block_size=4, root=ROOT):
 
 
 def keep(index, tokens, owner="a", read=0, capacity=10_000, public=0, until=inf):
-    lease = index.lease(owner, chain(tokens), read, len(tokens), capacity, public)
+    lease = index.lease(owner, chain(tokens), read, [len(tokens)], capacity, public)
     index.publish(lease, {len(tokens): until})
     index.release(lease)
     return lease
@@ -43,6 +43,14 @@ def test_a_short_last_block_is_stored():
     assert index.free.count == 90
 
 
+def test_each_marker_inside_a_block_keeps_a_short_block_of_its_own():
+    index = BlockIndex(100)
+    lease = index.lease("a", chain(range(15)), 0, [5, 13, 15], 100)
+    index.publish(lease, {5: inf, 13: inf, 15: inf})
+    index.release(lease)
+    assert [held(index, [*range(shared), 99, 99, 99]) for shared in (5, 13, 15)] == [5, 13, 15]
+
+
 def test_eviction_takes_the_least_recent_prompt_from_its_tail():
     index, first, second = BlockIndex(32), range(16), range(100, 116)
     keep(index, first)
@@ -65,7 +73,7 @@ def test_a_request_never_evicts_what_it_has_matched():
 def test_a_running_request_keeps_its_slots_through_pressure_and_a_clear():
     index = BlockIndex(16)
     keep(index, range(12))
-    running = index.lease("a", chain(range(12)), 12, 12, 100)
+    running = index.lease("a", chain(range(12)), 12, [12], 100)
     index.clear("a")
     other = keep(index, range(100, 116), owner="b")
     assert not set(other.write_slots) & set(running.read_slots)
@@ -75,7 +83,7 @@ def test_a_running_request_keeps_its_slots_through_pressure_and_a_clear():
 
 def test_a_lease_that_is_never_published_leaves_nothing():
     index = BlockIndex(16)
-    index.release(index.lease("a", chain(range(40)), 0, 40, 100))
+    index.release(index.lease("a", chain(range(40)), 0, [40], 100))
     assert (index.free.count, held(index, range(40))) == (16, 0)
 
 

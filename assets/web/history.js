@@ -10,7 +10,7 @@ export function showHistory(history, onPick) {
   once("history", history, () => {
     const empty = make("tr", {}, make("td", { colspan: 7, class: "note" }, "Nothing sent yet. Each request gets a row here."));
     $("rows").replaceChildren(...(history.length ? history.map((call, index) => row(call, index === 0, onPick)) : [empty]));
-    $("open-charts").disabled = !history.length;
+    $("open-charts").disabled = $("open-compare").disabled = !history.length;
     if ($("charts").open) openCharts();
   });
 }

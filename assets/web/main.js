@@ -1,8 +1,9 @@
 // Ties the playground together: what is known, what is shown, and what each control does.
 
 import { act, coalesced, connect, watch } from "./client.js";
+import { copyCode, openCode, openComparison } from "./dialogs.js";
 import { $, all, closeMenusLikeMenus, make, once, say } from "./dom.js";
-import { afterSending, draft, pointAtChange, showCounts, startEditor } from "./editor.js";
+import { afterSending, appendTurn, boxAt, draft, pointAtChange, showCounts, startEditor } from "./editor.js";
 import { count, percent, times } from "./format.js";
 import { showBlock, showGrid, showVerdict, startGrid } from "./grid.js";
 import { openCharts, showHistory } from "./history.js";
@@ -16,6 +17,7 @@ let view = "sent"; // on the stage: "sent", "preview", or an older request's rec
 let picked = null; // {of: record number or preview, block}
 let problem = { draft: "", action: "" };
 let sending = null; // the number of calls before Send was pressed, until the server reports one more
+let turn = null; // in a conversation: the question whose answer is on its way
 
 export async function start(server) {
   connect(server);
@@ -34,6 +36,9 @@ export async function start(server) {
   $("view-preview").onclick = () => switchTo("preview");
   $("show-change").onclick = () => pointAtChange(shown().change);
   $("open-charts").onclick = openCharts;
+  $("open-compare").onclick = openComparison;
+  $("open-code").onclick = openCode;
+  $("copy").onclick = copyCode;
   for (const button of all("[data-skip]")) button.onclick = () => changeStore("skip", { seconds: Number(button.dataset.skip) });
   document.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
@@ -51,6 +56,11 @@ function onState(next) {
   state = next;
   if (state.calls !== sending) sending = null;
   showStore(state.store);
+  if (turn && sending === null && !state.busy) {
+    if (state.last && state.last.number > turn.after) appendTurn(turn.question, state.last.answer);
+    turn = null;
+    updatePreview();
+  }
   const newest = (lab) => lab?.working?.number ?? lab?.last?.number;
   if (newest(state) !== newest(before) && view !== "preview") view = "sent";
   // The preview depends on the store, so it is redone when that changes, and not for each token.
@@ -76,12 +86,13 @@ const updatePreview = coalesced(async () => {
 const prefilling = () => sending !== null || state.waiting || Boolean(state.working);
 
 async function send(prewarm) {
-  if (!state || prefilling()) return;
+  if (!state || prefilling() || turn) return;
+  if (draft.view === "conversation" && !prewarm) turn = { question: draft.suffix, after: state.last?.number ?? 0 };
   [sending, view] = [state.calls, "sent"];
   $("send").ariaDisabled = true;
   const reply = await act("send", { draft, prewarm });
   if (reply.refused) {
-    sending = null;
+    sending = turn = null;
     return refused(reply.refused);
   }
   problem.action = "";
@@ -155,7 +166,7 @@ function drawEditor() {
   $("forecast").hidden = Boolean(reason);
   const forecast = preview && `reads ${count(preview.read)}, writes ${count(preview.written)}, costs ${times(preview.multiplier)}`;
   once("forecast", forecast, () => $("forecast").replaceChildren(make("span", { class: "tag" }, "Preview"), forecast ? `Next call ${forecast}` : "Loading the tokenizer"));
-  $("send").ariaDisabled = prefilling();
+  $("send").ariaDisabled = prefilling() || Boolean(turn);
   $("stop").hidden = !state.busy;
   const last = prefilling() ? null : state.last;
   const note = { stopped: "stopped", length: last?.outputTokens ? "cut off at the token limit" : "none: this was a pre-warm" };
@@ -175,7 +186,7 @@ function drawStage(record) {
     const explanation = isPreview && !state.last && record.cause === "cold" ? `Press Send. ${record.explanation}` : record.explanation;
     showVerdict(isPreview ? "Preview" : `#${record.number}`, kind, record.headline, progress || explanation);
   }
-  $("show-change").hidden = !record?.change;
+  $("show-change").hidden = !record?.change || !boxAt(record.change.path);
   $("view-sent").disabled = !state.last && !state.working;
   say("view-sent", typeof view === "object" ? `Request ${view.number}` : "Last request");
   $("view-sent").ariaPressed = !isPreview;

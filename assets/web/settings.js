@@ -1,7 +1,7 @@
 // The Rules menu.
 
-import { act } from "./client.js";
-import { $, make, once, say } from "./dom.js";
+import { act, coalesced } from "./client.js";
+import { $, all, make, once, say } from "./dom.js";
 import { draft, edit } from "./editor.js";
 import { count, span } from "./format.js";
 
@@ -10,7 +10,11 @@ let presets;
 export function startSettings(opened, onRefusal) {
   presets = opened.presets;
   $("rules").append(...Object.entries(presets).map(([name, { title }]) => make("option", { value: name }, title)));
-  $("rules").onchange = () => edit({ ...draft, rules: $("rules").value, lifetime: null }, false);
+  $("rules").onchange = () => edit({ ...draft, rules: $("rules").value, model: null, lifetime: null, own: {} }, false);
+  $("model").onchange = () => edit({ ...draft, model: $("model").value }, false);
+  for (const box of all("[data-own]")) {
+    box.oninput = () => edit({ ...draft, own: { ...draft.own, [box.dataset.own]: box.value ? Number(box.value) : null } }, false);
+  }
   $("lifetime").onchange = () => edit({ ...draft, lifetime: Number($("lifetime").value) }, false);
   $("salt").oninput = () => edit({ ...draft, salt: $("salt").value.toWellFormed() }, false);
   $("block-size").onchange = $("capacity").onchange = async () => {
@@ -20,10 +24,14 @@ export function startSettings(opened, onRefusal) {
 }
 
 export function showSettings(store) {
-  const { title, lifetimes } = presets[draft.rules];
+  const { title, lifetimes, models } = presets[draft.rules];
   const lifetime = draft.lifetime ?? lifetimes[0];
-  say("rules-summary", `Rules: ${title}${lifetime ? `, ${span(lifetime)}` : ""}${draft.salt ? ", salted" : ""}`);
-  once("rules", [draft.rules, lifetime], () => {
+  const own = Object.values(draft.own).some((figure) => figure !== null);
+  const summary = [title, lifetime && span(draft.own.lifetime || lifetime), own && "own figures", draft.salt && "salted"];
+  say("rules-summary", `Rules: ${summary.filter(Boolean).join(", ")}`);
+  once("figures", [draft.rules, draft.model, lifetime, draft.own], showFigures);
+  once("rules", [draft.rules, draft.model, lifetime], () => {
+    $("model").replaceChildren(...Object.keys(models).map((name) => make("option", { selected: name === draft.model }, name)));
     const options = lifetimes.map((seconds) => make("option", { value: seconds, selected: seconds === lifetime }, span(seconds)));
     $("lifetime").replaceChildren(...(lifetime ? options : [make("option", {}, "until evicted")]));
     $("lifetime").disabled = !lifetime;
@@ -36,3 +44,14 @@ export function showSettings(store) {
     $("capacity").placeholder = store.slots ? `all ${count(store.slots)}` : "all";
   });
 }
+
+const showFigures = coalesced(async () => {
+  const figures = await act("figures", { draft });
+  for (const box of all("[data-own]")) {
+    const name = box.dataset.own;
+    if (box !== document.activeElement) box.value = draft.own[name] ?? "";
+    if (figures.refused) continue;
+    box.disabled = (figures[name] ?? null) === null;
+    box.placeholder = box.disabled ? "none" : Number(figures[name].toPrecision(6));
+  }
+});

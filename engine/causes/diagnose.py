@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from ..prompt import Prompt, common_length
 from ..rules import Lookup, Plan, Rules
-from .text import Edit, classify, find_edit, related
+from ..rules.anthropic import LOOK_BACK
+from .parts import Content, name_change
+from .text import Edit, find_edit, related
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,6 @@ class Change:
 
     earlier: Prompt
     number: int  # of the earlier request
-    path: str
     edit: Edit
     token: int
 
@@ -33,6 +34,7 @@ class Change:
 @dataclass(frozen=True)
 class Cause:
     name: str
+    path: str | None = None  # of the first field that differs
     change: Change | None = None
     overdue: float = 0  # for `expired`: the seconds since the entry's end
 
@@ -65,11 +67,17 @@ def _why_nothing_is_cached(this: Attempt) -> str:
 
 def _unusable_entry(this: Attempt, lookup: Lookup) -> Cause | None:
     """The ledger knows a longer prefix of this very prompt than the one that was read."""
-    points = this.rules.write_points(this.prompt)
-    known = lookup.known(end for end in points if this.plan.read < end < len(this.prompt))
+    prompt, markers = this.prompt, this.rules.uses_markers
+    points = [*this.rules.write_points(prompt), *(prompt.part_ends if markers else ())]
+    known = lookup.known(end for end in points if this.plan.read < end < len(prompt))
     for end, entry in reversed(known.items()):
         if (state := lookup.state(end, entry)) != "live":
             return Cause(state, overdue=max(lookup.now - entry.expires, 0))
+        if markers and end in this.plan.keeps:
+            return Cause("setting-changed", path="ttl")  # it was found, and written again for a longer lifetime
+        if markers:
+            behind = sum(end < part_end <= max(this.plan.keeps) for part_end in prompt.part_ends)
+            return Cause("look-back" if behind >= LOOK_BACK else "no-marker")
     return None
 
 
@@ -81,29 +89,46 @@ def _alive(other: Attempt, lookup: Lookup) -> bool:
 
 def _compare(this: Attempt, other: Attempt, shared: int) -> Cause | None:
     """What kept this request from reading the other's entries. None if the two are unrelated."""
-    ours, theirs = this.prompt.request.parts, other.prompt.request.parts
+    ours, theirs = _contents(this.prompt), _contents(other.prompt)
     # A request's last part is its question, which is meant to change.
-    stable = range(min(len(ours), len(theirs)) - 1)
-    index = next((i for i in stable if (ours[i].role, ours[i].text) != (theirs[i].role, theirs[i].text)), None)
+    index = next((i for i, (a, b) in enumerate(zip(ours[:-1], theirs, strict=False)) if a != b), None)
     elsewhere = _other_cache(this, other)
     if index is None:
-        reusable = max((end for end in other.plan.keeps if end <= shared), default=0)
-        if reusable > this.plan.read and elsewhere:
-            return Cause(elsewhere)
-        return None if elsewhere else _no_fault(this)
+        if elsewhere:
+            return elsewhere if any(this.plan.read < end <= shared for end in other.plan.keeps) else None
+        stable = this.prompt.tokens_before(len(ours) - 1)
+        late = this.rules.uses_markers and not this.plan.read and max(this.rules.minimum, 1) <= stable <= shared
+        return Cause("marker-too-late") if late and min(other.plan.keeps) > shared else _no_fault(this)
 
     old, new = theirs[index].text, ours[index].text
-    if elsewhere or not related(old, new):
+    if elsewhere or not (related(old, new) or set(ours[index:-1]) & set(theirs[index:])):
         return None
-    before_question = [end for end in other.plan.keeps if end <= other.prompt.part_ends[-2]]
-    if max(before_question, default=min(other.plan.keeps)) <= this.plan.read:
+    if _could_have_read(this, other) <= this.plan.read:
         return _no_fault(this)
     edit = find_edit(old, new)
     token = min(shared, bisect_right(this.prompt.offsets, this.prompt.part_offsets[index] + edit.offset) - 1)
-    return Cause(classify(old, new, edit), Change(other.prompt, other.number, ours[index].path, edit, token))
+    name = name_change(theirs, ours, index, edit)
+    return Cause(name, this.prompt.request.parts[index].path, Change(other.prompt, other.number, edit, token))
 
 
-def _other_cache(this: Attempt, other: Attempt) -> str | None:
+def _contents(prompt: Prompt) -> list[Content]:
+    return [Content(part.role, part.kind, part.text) for part in prompt.request.parts]
+
+
+def _could_have_read(this: Attempt, other: Attempt) -> int:
+    """The other's longest entry, without those that a new question would have lost anyway."""
+    ours, theirs = this.prompt.request.parts, other.prompt.request.parts
+    if len(ours) > len(theirs) or theirs[-1].text in (part.text for part in ours):
+        return max(other.plan.keeps)
+    stable = other.prompt.tokens_before(len(theirs) - 1)
+    return max((end for end in other.plan.keeps if end <= stable), default=min(other.plan.keeps))
+
+
+def _other_cache(this: Attempt, other: Attempt) -> Cause | None:
+    ours, theirs = this.prompt.request, other.prompt.request
     if this.rules.scope != other.rules.scope:
-        return "model-changed"
-    return "tenant-changed" if this.prompt.request.salt != other.prompt.request.salt else None
+        return Cause("model-changed", "model")
+    if ours.salt != theirs.salt:
+        return Cause("tenant-changed")
+    changed = sorted(setting.name for setting in set(ours.settings) ^ set(theirs.settings))
+    return Cause("setting-changed", changed[0]) if changed else None

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from .diagnose import Attempt, Cause, Change
+from .diagnose import Attempt, Cause
 from .text import Edit
 
 MOVE = "Move what changes behind the stable text."
@@ -17,6 +17,13 @@ WORDS = {
     "whitespace": ("Only white space changed", "A space is a character like any other."),
     "lookalike": ("It looks the same, but is not", "Normalise pasted text."),
     "text-changed": ("The text changed", ""),
+    "tools-reordered": ("The same tools came in another order", "Sort them by name."),
+    "tools-changed": ("The tools changed", "Send the same list on every call."),
+    "history-trimmed": ("Early turns were dropped", "Trim rarely, and by a lot at once."),
+    "history-edited": ("An earlier turn was edited", "Append a correction instead."),
+    "setting-changed": ("A setting that is part of the prefix changed", "Keep it the same within a conversation."),
+    "marker-too-late": ("The only marker comes after text that changes", "Mark the end of the stable part."),
+    "look-back": ("The stored entry is too far behind the marker", "Add a marker within 20 content blocks of it."),
     "model-changed": ("Another model has another cache", "Keep a conversation on one model."),
     "tenant-changed": ("Another tenant has another cache", "Requests share a prefix only under one salt."),
     "no-marker": ("No marker covers the repeated text", "Mark the end of the stable part."),
@@ -33,7 +40,9 @@ def describe(cause: Cause, attempt: Attempt) -> tuple[str, str]:
     """The headline and the explanation, in words that fit a preview as well as a result."""
     happened, advice = WORDS[cause.name]
     if cause.change:
-        happened = _located(cause.name, happened, cause.change)
+        happened = _located(cause.name, happened, cause.path, cause.change.edit)
+    elif cause.name == "setting-changed":
+        happened += f": {cause.path}"
     elif cause.name == "expired":
         happened += f" {duration(cause.overdue)} earlier"
     elif cause.name == "too-short":
@@ -49,9 +58,10 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 3600 else f"{round(seconds / 3600, 1):g} h"
 
 
-def _located(name: str, happened: str, change: Change) -> str:
-    edit = change.edit
-    where = f"line {edit.line}" if change.path == "prefix" else f"{change.path}, line {edit.line}"
+def _located(name: str, happened: str, path: str | None, edit: Edit) -> str:
+    if name in ("tools-reordered", "tools-changed", "history-trimmed"):
+        return f"{happened}, from {path} on"
+    where = f"line {edit.line}" if path == "prefix" else f"{path}, line {edit.line}"
     if name in ("key-order", "lines-reordered"):
         return f"{happened}, {where}"
     if name == "text-changed" and max(len(edit.removed), len(edit.added)) == 1:

@@ -1,5 +1,6 @@
 """What the runner is asked to do, and what it reports. All of it can cross a process boundary."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,14 +10,15 @@ import numpy as np
 class Sampling:
     max_tokens: int = 96  # 0 pre-warms: the prompt is stored and nothing is generated
     temperature: float = 0
+    stop: tuple[str, ...] = ()  # texts that end the answer
 
 
 @dataclass(frozen=True)
 class Job:
     tokens: list[int]
     read_slots: list[int] = field(default_factory=list)  # one for each leading token that is skipped
-    write_start: int = 0
-    write_slots: list[int] = field(default_factory=list)  # for the tokens from write_start on
+    write_positions: Sequence[int] = ()  # the token that goes to each write slot
+    write_slots: Sequence[int] = ()
     sampling: Sampling = Sampling()
 
 

@@ -1,5 +1,7 @@
 """One request's K and V, and attention over them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -56,15 +58,18 @@ class WorkingCache:
         lent, lent_weight = CPU_ATTENTION(q, *self.lent[layer].split(1))
         return torch.lerp(own, lent, torch.sigmoid(lent_weight - own_weight).unsqueeze(-1))
 
-    def store(self, pool: Tensor, start: int, slots: list[int]) -> None:
-        """Copies the tokens from position `start` on into the pool."""
-        start -= self.lent.shape[3]
-        for run in _runs(slots):
-            pool[:, :, :, run.start : run.stop] = self.buffer[:, :, :, start : start + len(run)]
-            start += len(run)
+    def store(self, pool: Tensor, positions: Sequence[int], slots: Sequence[int]) -> None:
+        """Copies the tokens at these positions into the pool."""
+        done, skipped = 0, self.lent.shape[3]
+        for source in _runs(positions):
+            start = source.start - skipped
+            for run in _runs(slots[done : done + len(source)]):
+                pool[:, :, :, run.start : run.stop] = self.buffer[:, :, :, start : start + len(run)]
+                start += len(run)
+            done += len(source)
 
 
-def _runs(slots: list[int]) -> list[range]:
+def _runs(numbers: Sequence[int]) -> list[range]:
     """[4, 5, 6, 9] -> [range(4, 7), range(9, 10)]"""
-    pieces = np.split(slots, np.flatnonzero(np.diff(slots) != 1) + 1)
+    pieces = np.split(np.asarray(numbers), np.flatnonzero(np.diff(numbers) != 1) + 1)
     return [range(piece[0], piece[-1] + 1) for piece in pieces if piece.size]

@@ -52,7 +52,7 @@ class Runner:
         if read >= total:
             raise ValueError("The last prompt token must run, since logits are not cached.")
         watch = Stopwatch(self.pool.device)
-        lendable = job.write_start if job.write_slots else read
+        lendable = min(job.write_positions, default=read)
         capacity = total + job.sampling.max_tokens
         cache = WorkingCache(self.pool, job.read_slots, capacity, self.decoder.in_place, lendable)
         copying, computing = watch.lap(), 0.0
@@ -64,7 +64,7 @@ class Runner:
             if len(cache) < total:
                 yield Progress(len(cache))
                 watch.lap()  # time spent suspended is not prefill
-        cache.store(self.pool, job.write_start, job.write_slots)
+        cache.store(self.pool, job.write_positions, job.write_slots)
         copying += watch.lap()
         yield Prefilled(logits.float().cpu().numpy(), computing + copying, copying)
 

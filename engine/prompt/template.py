@@ -33,6 +33,9 @@ class Prompt:
     def __len__(self) -> int:
         return len(self.tokens)
 
+    def tokens_before(self, part: int) -> int:
+        return self.part_ends[part - 1] if part else 0
+
     def pieces(self, start: int, end: int) -> list[str]:
         """The text of each token. A character of several tokens goes to the first of them."""
         return [self.text[self.offsets[i] : self.offsets[i + 1]] for i in range(start, min(end, len(self)))]

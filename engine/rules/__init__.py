@@ -2,7 +2,7 @@
 
 from .base import Rules
 from .ledger import Entry, Ledger, Lookup, Plan
-from .presets import PRESETS, rule_set
+from .presets import PRESETS, rule_set, rules_for
 from .prices import Cost, Prices
 
-__all__ = ["PRESETS", "Cost", "Entry", "Ledger", "Lookup", "Plan", "Prices", "Rules", "rule_set"]
+__all__ = ["PRESETS", "Cost", "Entry", "Ledger", "Lookup", "Plan", "Prices", "Rules", "rule_set", "rules_for"]

@@ -1,13 +1,17 @@
 """Anthropic's Messages API: entries exist only where a request put a marker."""
 
 from collections import Counter
+from itertools import pairwise
 from typing import Any
 
+from ..errors import Refusal
 from ..prompt import Prompt
 from .base import Rules
 from .ledger import Lookup, Plan
+from .usage import messages_usage
 
-FIVE_MINUTES, ONE_HOUR = 300, 3600
+MAX_MARKERS = 4
+LOOK_BACK = 20  # positions, counting the marker's own
 
 
 class Anthropic(Rules):
@@ -16,29 +20,58 @@ class Anthropic(Rules):
     def plan(self, lookup: Lookup) -> Plan:
         prompt = lookup.prompt
         markers = {end: lifetime for end, lifetime in _markers(prompt).items() if end >= self.minimum}
-        live = lookup.live(markers)
+        live = lookup.live(end for marker in markers for end in _reach(prompt, marker))
         read = max(live, default=0)
+        keeps = {read: live[read].lifetime} if read else {}
         writes: Counter[float] = Counter()
-        keeps, done = {end: entry.lifetime for end, entry in live.items()}, read
         for end, lifetime in markers.items():
             if end > read:
-                writes[lifetime] += end - done
-                keeps[end], done = lifetime, end
+                writes[lifetime] += end - max(keeps, default=0)
+                keeps[end] = lifetime
+            else:
+                # A marker within what was read costs nothing, so it gets no more time than was paid for.
+                keeps[end] = live[end].lifetime if end in live else min(lifetime, live[read].lifetime)
         return Plan(len(prompt), read, dict(writes), keeps)
+
+    def check(self, prompt: Prompt) -> None:
+        request = prompt.request
+        lifetimes = [part.marker for part in request.parts if part.marker]
+        last = request.parts[-1].marker
+        if request.automatic and last not in (None, request.automatic):
+            raise Refusal("The automatic marker and the last block's own marker ask for different lifetimes.")
+        lifetimes += [request.automatic] if request.automatic and not last else []
+        if len(lifetimes) > MAX_MARKERS:
+            raise Refusal(
+                f"Anthropic allows {MAX_MARKERS} markers, the automatic one included. Found {len(lifetimes)}."
+            )
+        if any(earlier < later for earlier, later in pairwise(lifetimes)):
+            raise Refusal("Anthropic needs every 1-hour marker to come before every 5-minute one.")
 
     def write_points(self, prompt: Prompt) -> list[int]:
         return list(_markers(prompt))
 
     def usage(self, plan: Plan, output_tokens: int) -> dict[str, Any]:
-        hour = plan.writes.get(ONE_HOUR, 0)
-        return {
-            "input_tokens": plan.uncached,  # unlike other providers', this leaves out the cached tokens
-            "cache_creation_input_tokens": plan.written,
-            "cache_read_input_tokens": plan.read,
-            "cache_creation": {"ephemeral_5m_input_tokens": plan.written - hour, "ephemeral_1h_input_tokens": hour},
-            "output_tokens": output_tokens,
-        }
+        return messages_usage(plan, output_tokens)
 
 
 def _markers(prompt: Prompt) -> dict[int, int]:
-    return {end: part.marker for part, end in zip(prompt.request.parts, prompt.part_ends, strict=True) if part.marker}
+    """Prefix length -> lifetime. The automatic marker goes on the last block that is not empty."""
+    parts = list(zip(prompt.request.parts, prompt.part_ends, strict=True))
+    markers = {end: part.marker for part, end in parts if part.marker}
+    filled = [end for part, end in parts if part.text]
+    if prompt.request.automatic and filled:
+        markers.setdefault(filled[-1], prompt.request.automatic)
+    return dict(sorted(markers.items()))
+
+
+def _reach(prompt: Prompt, marker: int) -> list[int]:
+    """The part ends that a marker looks back on. A run of tool calls, or of their results, is one position."""
+    parts, positions = prompt.request.parts, 0
+    ends: list[int] = []
+    for index in range(prompt.part_ends.index(marker), -1, -1):
+        kind = parts[index].kind
+        positions += not (ends and kind in ("tool_use", "tool_result") and kind == parts[index + 1].kind)
+        if positions > LOOK_BACK:
+            break
+        ends.append(prompt.part_ends[index])
+    return ends

@@ -19,9 +19,9 @@ class Rules(ABC):
     minimum: int = 0  # the shortest prefix that is cached, in tokens
     lifetime: int | None = None  # the default, in seconds. None: until evicted
     step: int = 1  # automatic caches store prefixes in steps of this many tokens
+    tail: int = 0  # Gemini 4: tokens at the end of a conversation that the next turn may not read
 
     uses_markers: ClassVar[bool] = False  # or else it stores a prefix at every step
-    waits_for_response: ClassVar[bool] = True  # before other requests can read a new entry
 
     @property
     def scope(self) -> str:
@@ -30,7 +30,7 @@ class Rules(ABC):
 
     @abstractmethod
     def plan(self, lookup: Lookup) -> Plan:
-        """Decides what the prompt reads and writes. Raises Refusal where the provider would."""
+        """Decides what the prompt reads and writes."""
 
     @abstractmethod
     def write_points(self, prompt: Prompt) -> list[int]:
@@ -39,6 +39,13 @@ class Rules(ABC):
     @abstractmethod
     def usage(self, plan: Plan, output_tokens: int) -> dict[str, Any]:
         """The usage object of the provider's response."""
+
+    def check(self, prompt: Prompt) -> None:  # noqa: B027
+        """Raises Refusal if the provider would."""
+
+    def visible_from(self, response_began: float) -> float:
+        """When other requests can first read a new entry."""
+        return response_began
 
     def on_blocks(self, block_size: int) -> Self:
         """These rules on a store with this block size. A provider's bill does not depend on it."""

@@ -27,6 +27,8 @@ class Plan:
     read: int = 0
     writes: dict[float, int] = field(default_factory=dict)  # lifetime -> tokens billed as written
     keeps: dict[int, float] = field(default_factory=dict)  # prefix length -> lifetime, to store or renew
+    token_hours: float = 0  # of storage that is billed
+    read_back: int = 0  # written tokens that the same request also pays to read
 
     @property
     def written(self) -> int:
@@ -43,6 +45,7 @@ class Ledger:
     def __init__(self, max_entries: int = 50_000) -> None:
         self.entries: OrderedDict[bytes, Entry] = OrderedDict()
         self.max_entries = max_entries
+        self.request_lengths: set[int] = set()
 
 
 @dataclass(frozen=True)
@@ -58,11 +61,15 @@ class Lookup:
 
     def keys(self, lengths: Iterable[int]) -> dict[int, bytes]:
         """The key of each prefix, shortest first."""
-        digest = sha256(json.dumps([self.scope, self.prompt.request.salt]).encode())
+        request = self.prompt.request
+        digest = sha256(json.dumps([self.scope, request.salt]).encode())
+        settings = [(self.prompt.tokens_before(request.first_part(s.level)), s) for s in request.settings]
         keys, done = {}, 0
-        for length in sorted(lengths):
+        for length in sorted(set(lengths)):
             digest.update(self.prompt.tokens[done:length])
-            keys[length], done = digest.digest(), length
+            # A setting belongs to the key of every prefix that reaches into its level.
+            reached = "".join(f"{s.name}={s.value}\n" for start, s in settings if start < length)
+            keys[length], done = digest.digest() + (sha256(reached.encode()).digest() if reached else b""), length
         return keys
 
     def known(self, lengths: Iterable[int]) -> dict[int, Entry]:
@@ -91,6 +98,7 @@ class Lookup:
                     max(old.lifetime, entry.lifetime), max(old.expires, entry.expires), min(old.visible, visible)
                 )
             entries[key], expiries[length] = entry, entry.expires
+        self.ledger.request_lengths.add(plan.total)
         while len(entries) > self.ledger.max_entries:
             entries.popitem(last=False)
         return expiries

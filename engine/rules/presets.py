@@ -1,5 +1,6 @@
 """The rule sets by name, with their figures from assets/rules.toml."""
 
+import re
 import tomllib
 from datetime import date
 
@@ -7,11 +8,27 @@ from pydantic import BaseModel
 
 from ..paths import ASSETS
 from .anthropic import Anthropic
+from .automatic import Automatic, SelfHosted
 from .base import Rules
+from .gemini import GeminiExplicit, GeminiImplicit
+from .openai import OpenAI
 from .prices import list_prices
-from .self_hosted import SelfHosted
 
-FAMILIES: dict[str, type[Rules]] = {"anthropic": Anthropic, "self-hosted": SelfHosted}
+FAMILIES: dict[str, type[Rules]] = {
+    "anthropic": Anthropic,
+    "openai": OpenAI,
+    "openai-automatic": Automatic,
+    "gemini": GeminiImplicit,
+    "gemini-explicit": GeminiExplicit,
+    "self-hosted": SelfHosted,
+}
+
+
+class Figures(BaseModel, extra="forbid"):
+    minimum: int
+    step: int = 1
+    tail: int = 0
+    storage: float = 0
 
 
 class Preset(BaseModel, extra="forbid"):
@@ -20,19 +37,28 @@ class Preset(BaseModel, extra="forbid"):
     as_of: date | None = None
     provider: str | None = None  # in genai-prices
     lifetimes: list[int] = []
-    write_multipliers: list[float] = []
-    step: int = 1
-    minimums: dict[str, int]
+    writes: list[str | float] = []
+    caveat: str = ""
+    models: dict[str, Figures]
 
 
 _TABLES = tomllib.loads((ASSETS / "rules.toml").read_text("utf-8"))
 PRESETS = {name: Preset(**table) for name, table in _TABLES.items()}
 
 
-def rule_set(name: str) -> Rules:
+def rule_set(name: str, model: str | None = None, lifetime: int | None = None, day: date | None = None) -> Rules:
+    """What is left out is the rule set's default, at today's prices."""
     preset = PRESETS[name]
-    model = next(iter(preset.minimums))
-    multipliers: dict[float, float] = dict(zip(preset.lifetimes, preset.write_multipliers, strict=False))
-    prices = list_prices(preset.provider, model, multipliers) if preset.provider else None
-    lifetime = next(iter(preset.lifetimes), None)
-    return FAMILIES[name](name, model, prices, preset.minimums[model], lifetime, preset.step)
+    model = model or next(iter(preset.models))
+    figures, prices = preset.models[model], None
+    if preset.provider:
+        writes = dict(zip(preset.lifetimes, preset.writes, strict=False))
+        prices = list_prices(preset.provider, model, writes, figures.storage, day or date.today())
+    lifetime = lifetime if lifetime in preset.lifetimes else next(iter(preset.lifetimes), None)
+    return FAMILIES[name](name, model, prices, figures.minimum, lifetime, figures.step, figures.tail)
+
+
+def rules_for(model: str, lifetime: int | None = None) -> Rules | None:
+    """The rules that a model follows by default. A dated snapshot follows its model's."""
+    model = re.sub(r"-\d{4}-?\d\d-?\d\d$", "", model)
+    return next((rule_set(name, model, lifetime) for name in PRESETS if model in PRESETS[name].models), None)

@@ -20,6 +20,7 @@ class Prices:
     read: float
     output: float
     write: dict[float, float] = field(default_factory=dict)  # by lifetime; others cost the input rate
+    storage: float = 0  # for an hour
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class Cost:
 
 def bill(prices: Prices, plan: Plan, output_tokens: int) -> Cost:
     writes = sum(tokens * prices.write.get(lifetime, prices.input) for lifetime, tokens in plan.writes.items())
-    cached = plan.read * prices.read + writes + plan.uncached * prices.input
+    reads = (plan.read + plan.read_back) * prices.read
+    cached = reads + writes + plan.uncached * prices.input + plan.token_hours * prices.storage
     return Cost(cached / MILLION, plan.total * prices.input / MILLION, output_tokens * prices.output / MILLION)
 
 
@@ -53,9 +55,12 @@ def _rates(provider: str, model: str, day: date) -> dict[str, float]:
     return {name: float(rate.base if isinstance(rate, TieredPrices) else rate) for name, rate in rates if rate}
 
 
-def list_prices(provider: str, model: str, write_multipliers: dict[float, float]) -> Prices:
-    """Today's rates from the table that genai-prices ships. It makes no network call."""
-    rates = _rates(provider, model, date.today())
+def list_prices(provider: str, model: str, writes: dict[int, str | float], storage: float, day: date) -> Prices:
+    """Rates from the table that genai-prices ships, with no network call.
+
+    `writes` gives, for each lifetime, the name of its rate there, or else a multiple of the input rate.
+    """
+    rates = _rates(provider, model, day)
     base = rates["input_mtok"]
-    write = {lifetime: base * multiplier for lifetime, multiplier in write_multipliers.items()}
-    return Prices(base, rates.get("cache_read_mtok", base), rates["output_mtok"], write)
+    write: dict[float, float] = {t: rates[rate] if isinstance(rate, str) else rate * base for t, rate in writes.items()}
+    return Prices(base, rates.get("cache_read_mtok", base), rates["output_mtok"], write, storage)

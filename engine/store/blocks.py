@@ -35,8 +35,11 @@ class Chain:
 
     def upto(self, length: int) -> list[Block]:
         """The blocks of the first `length` tokens. The last is short if the length falls inside it."""
+        return [*self.whole[: (length - 1) // self.block_size], self.ending_at(length)] if length else []
+
+    def ending_at(self, length: int) -> Block:
         count, rest = divmod(length, self.block_size)
-        return self.whole[:count] + ([self._block(count, length)] if rest else [])
+        return self._block(count, length) if rest else self.whole[count - 1]
 
     def _block(self, index: int, end: int) -> Block:
         parent = self.whole[index - 1].key if index else self.root

@@ -5,9 +5,9 @@ model has filled those it publishes the lease, and in any case it releases it.
 """
 
 from collections import OrderedDict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import accumulate, islice
 
 from .blocks import Block, Chain, Key
 from .slots import FreeSlots
@@ -49,8 +49,8 @@ class Lease:
     owner: str
     blocks: list[Block]  # what the owner holds after publishing
     copies: dict[Key, Copy]  # pinned until release
-    read_slots: list[int]
-    write_start: int = 0  # the position of the token that goes to the first write slot
+    read_slots: list[int] = field(default_factory=list)
+    write_positions: list[int] = field(default_factory=list)  # the token that goes to each write slot
     write_slots: list[int] = field(default_factory=list)
 
 
@@ -69,44 +69,46 @@ class BlockIndex:
 
     def covers(self, owner: str, chain: Chain, length: int) -> bool:
         """Whether the owner has the first `length` tokens. A held block's parents are held too."""
-        holds, last = self.shelf(owner).holds, (length - 1) // chain.block_size
-        if last < len(chain.whole) and chain.whole[last].key in holds:
-            return True
-        return length % chain.block_size > 0 and chain.upto(length)[-1].key in holds
+        return chain.ending_at(length).key in self.shelf(owner).holds
 
-    def lease(self, owner: str, chain: Chain, read: int, keep: int, capacity: int, public: int = 0) -> Lease:
-        """Pins the first `read` tokens, and makes room to keep the first `keep`, or as many as fit.
+    def lease(
+        self, owner: str, chain: Chain, read: int, keep: Collection[int], capacity: int, public: int = 0
+    ) -> Lease:
+        """Pins the first `read` tokens, and makes room for the prefixes of the lengths in `keep`, as far as it can.
 
         Blocks within the first `public` tokens are kept once for all owners. Others are not, since
         sharing memory changes timing, and timing would tell one visitor what another had typed.
         """
-        shelf = self._shelves.setdefault(owner, Shelf())
-        sources = self._covering(shelf, chain, read)
-        blocks = self._covering(shelf, chain, max(read, keep))
-        held = list(takewhile(lambda block: block.key in shelf.holds, blocks))
-        copies = {block.key: shelf.holds[block.key].copy for block in sources + held}
-        for copy in copies.values():
+        holds = self._shelves.setdefault(owner, Shelf()).holds
+        # A prefix that ends inside a block needs a short block of its own: the whole one's key covers later text.
+        blocks = sorted({*chain.upto(max(keep, default=0)), *map(chain.ending_at, keep)}, key=lambda block: block.end)
+        held = [block for block in blocks if block.key in holds]
+        lease = Lease(owner, held, {block.key: holds[block.key].copy for block in held})
+        for copy in lease.copies.values():
             copy.references += 1
-        read_slots = [slot for block in sources for slot in copies[block.key].slots][:read]
-        lease = Lease(owner, held, copies, read_slots, write_start=held[-1].end if held else 0)
         self._leases.add(lease)
+        if read:
+            source = next(block.end for block in held if block.end >= read)
+            lease.read_slots = [slot for block in chain.upto(source) for slot in holds[block.key].copy.slots][:read]
 
-        wanted = [block for block in blocks[len(held) :] if block.end <= capacity]
-        room = self._make_room(owner, sum(block.size for block in wanted), capacity)
-        new = [block for block in wanted if block.end - lease.write_start <= room]
-        lease.write_slots = self.free.take(sum(block.size for block in new))
-        for block in new:
-            slots = lease.write_slots[block.start - lease.write_start : block.end - lease.write_start]
+        wanted = _fitting([block for block in blocks if block.key not in holds], capacity - _tokens(held))
+        new = _fitting(wanted, self._make_room(owner, _tokens(wanted), capacity))
+        free = iter(self.free.take(_tokens(new)))
+        # Short blocks go last, so that the longest prefix gets neighbouring slots.
+        for block in sorted(new, key=lambda block: block.size < chain.block_size and block != new[-1]):
+            slots = list(islice(free, block.size))
             lease.copies[block.key] = Copy(block.key, slots, public=block.end <= public)
-        lease.blocks += new
+            lease.write_positions += range(block.start, block.end)
+            lease.write_slots += slots
+        lease.blocks = sorted(held + new, key=lambda block: block.end)
         return lease
 
     def publish(self, lease: Lease, expiries: Mapping[int, float]) -> None:
-        """Makes the leased blocks the owner's newest. `expiries` maps prefix lengths to times."""
+        """Makes the leased blocks the owner's newest. `expiries` maps the kept lengths to times."""
         shelf = self._shelves.setdefault(lease.owner, Shelf())
         lengths, until = sorted(expiries), float("-inf")
         for block in reversed(lease.blocks):  # so that tails are evicted before heads
-            while lengths and lengths[-1] > block.start:
+            while lengths and lengths[-1] >= block.end:
                 until = max(until, expiries[lengths.pop()])
             if block.key not in shelf.holds:
                 copy = lease.copies[block.key]
@@ -134,13 +136,6 @@ class BlockIndex:
     def shrink(self, owner: str, capacity: int) -> None:
         while self.shelf(owner).tokens > capacity and self._evict([owner]):
             pass
-
-    @staticmethod
-    def _covering(shelf: Shelf, chain: Chain, length: int) -> list[Block]:
-        """The blocks up to `length`, with a held whole block in place of a short one."""
-        blocks = chain.upto(length)
-        whole = chain.whole[: len(blocks)]
-        return whole if blocks and len(whole) == len(blocks) and whole[-1].key in shelf.holds else blocks
 
     def _make_room(self, owner: str, tokens: int, capacity: int) -> int:
         self.shrink(owner, capacity - tokens)
@@ -174,3 +169,11 @@ class BlockIndex:
             self.free.give_back(copy.slots)
             if self._public.get(copy.key) is copy:
                 del self._public[copy.key]
+
+
+def _tokens(blocks: list[Block]) -> int:
+    return sum(block.size for block in blocks)
+
+
+def _fitting(blocks: list[Block], room: int) -> list[Block]:
+    return [block for block, used in zip(blocks, accumulate(b.size for b in blocks), strict=True) if used <= room]

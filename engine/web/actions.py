@@ -2,17 +2,20 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from ..compare import every_rule_set, replay
 from ..errors import Refusal
 from ..model.job import Sampling
 from ..record import Record
 from ..rules import PRESETS
-from ..samples import QUESTIONS
+from ..samples import QUESTIONS, SCENARIOS
 from ..visitors import Visitor
 from . import charts, views
+from .code import python_for
 from .draft import Draft
 from .views import View
 
@@ -26,6 +29,7 @@ def open_lab(visitor: Visitor) -> View:
         "sample": sample,
         "draft": visitor.draft or sample,
         "questions": QUESTIONS,
+        "scenarios": SCENARIOS,
         "presets": {name: preset.model_dump(mode="json") for name, preset in PRESETS.items()},
     }
 
@@ -57,10 +61,14 @@ def preview(visitor: Visitor, draft: Draft) -> View:
     return views.detail(record) | {"block": views.block(visitor.lab.backend, record, first)}
 
 
+def figures(visitor: Visitor, draft: Draft) -> View:
+    return views.figures(draft.rule_set())
+
+
 def send(visitor: Visitor, draft: Draft, prewarm: bool = False) -> View:
     visitor.draft = draft.model_dump()
-    earlier = visitor.call
-    visitor.send(draft.request(), draft.rule_set(), Sampling(0) if prewarm else Sampling())
+    earlier, request = visitor.page_call, replace(draft.request(), prewarm=prewarm)
+    visitor.page_call = visitor.send(request, draft.rule_set(), Sampling(0) if prewarm else Sampling())
     if earlier:
         earlier.stop()
     return {}
@@ -105,6 +113,15 @@ def history_charts(visitor: Visitor, colours: dict[str, str]) -> View:
     return {"figures": [json.loads(figure.to_json()) for figure in figures]}
 
 
+def compare(visitor: Visitor) -> View:
+    history = visitor.lab.history
+    return {"rows": [views.outcome(replay(history, rules)) for rules in every_rule_set()] if history else []}
+
+
+def show_code(visitor: Visitor, draft: Draft, address: str, key: str) -> View:
+    return {"code": python_for(draft.request(), draft.rule_set(), address, key)}
+
+
 def _preview(visitor: Visitor, draft: Draft) -> Record:
     return visitor.lab.preview(visitor.lab.backend.render(draft.request()), draft.rule_set())
 
@@ -128,4 +145,7 @@ ACTIONS: list[Callable[..., View]] = [
     clear,
     resize,
     history_charts,
+    figures,
+    compare,
+    show_code,
 ]

@@ -1,33 +1,89 @@
 """What the visitor has typed and chosen, as the page sends it."""
 
-from pydantic import BaseModel, Field, field_validator
+from dataclasses import replace
+from typing import Annotated, Literal, Self
 
-from ..prompt import Request, two_boxes
-from ..rules import PRESETS, Rules, rule_set
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from ..errors import Refusal
+from ..prompt import Part, Request, Role, tool_part, two_boxes
+from ..prompt.messages import Tool
+from ..rules import PRESETS, Prices, Rules, rule_set
 from ..samples import QUESTIONS
 
-MAX_TEXT = 1_000_000
+Rate = Annotated[float, Field(ge=0, le=1e6)]
+ROLES: dict[str, Role] = {"system": "system", "document": "user", "user": "user", "assistant": "assistant"}
 
 
-class Draft(BaseModel, str_max_length=MAX_TEXT):
+class DraftPart(BaseModel):
+    kind: Literal["tool", "system", "document", "user", "assistant"]
+    label: str = Field(default="", max_length=40)
+    text: str
+    marker: int | None = None  # a lifetime, or 0 for the one chosen under Rules
+
+    def part(self, marker: int | None) -> Part:
+        if self.kind != "tool":
+            return Part(ROLES[self.kind], self.text, self.label, marker, ends_message=self.kind != "document")
+        try:
+            tool = Tool.model_validate_json(self.text)
+        except ValidationError as invalid:
+            reason = invalid.errors()[0]["msg"]
+            raise Refusal(f"{self.label} must be JSON with a name, description and input_schema. {reason}.") from None
+        return tool_part(tool.name, tool.description, tool.input_schema, self.label, marker)
+
+
+class OwnFigures(BaseModel):
+    """Each one that is given replaces the model's."""
+
+    input: Annotated[float, Field(ge=1e-6, le=1e6)] | None = None
+    write: Rate | None = None
+    read: Rate | None = None
+    storage: Rate | None = None
+    minimum: Annotated[int, Field(ge=0)] | None = None
+    lifetime: Annotated[int, Field(gt=0, le=31 * 86_400)] | None = None
+
+    def applied(self, rules: Rules) -> Rules:
+        minimum = rules.minimum if self.minimum is None else self.minimum
+        if not rules.prices or not rules.lifetime:
+            return replace(rules, minimum=minimum)
+        lifetime, listed = self.lifetime or rules.lifetime, rules.prices
+        scale = (self.input or listed.input) / listed.input  # reads and writes keep their multiples
+        write = {seconds: rate * scale for seconds, rate in listed.write.items()}
+        write[lifetime] = write.get(rules.lifetime, listed.input * scale) if self.write is None else self.write
+        prices = Prices(listed.input * scale, listed.read * scale, listed.output, write, listed.storage)
+        own = self.model_dump(include={"read", "storage"}, exclude_none=True)
+        return replace(rules, prices=replace(prices, **own), minimum=minimum, lifetime=lifetime)
+
+
+class Draft(BaseModel, str_max_length=1_000_000):
+    view: Literal["boxes", "parts", "conversation"] = "boxes"
     prefix: str = ""
+    parts: list[DraftPart] = Field(default=[], max_length=500)  # in place of the prefix, in the other views
     suffix: str = next(iter(QUESTIONS.values()))
-    rules: str = "anthropic"
-    lifetime: int | None = None  # None: the rules' default
-    salt: str = Field(default="", max_length=200)
+    automatic: bool = False
     changing: dict[str, str] = Field(default={}, max_length=8)  # the lines that the page renews after each call
+    rules: str = "anthropic"
+    model: str | None = None  # None: the rule set's default
+    lifetime: int | None = None
+    own: OwnFigures = OwnFigures()
+    salt: str = Field(default="", max_length=200)
 
-    @field_validator("rules")
-    @classmethod
-    def _known(cls, name: str) -> str:
-        if name not in PRESETS:
-            raise ValueError("no such rule set")
-        return name
+    @model_validator(mode="after")
+    def _known_rules(self) -> Self:
+        if self.rules not in PRESETS or (self.model and self.model not in PRESETS[self.rules].models):
+            raise ValueError("no such rule set or model")
+        return self
 
     def rule_set(self) -> Rules:
-        return rule_set(self.rules)
+        return self.own.applied(rule_set(self.rules, self.model, self.lifetime))
 
     def request(self) -> Request:
-        offered = PRESETS[self.rules].lifetimes
-        lifetime = self.lifetime if self.lifetime in offered else self.rule_set().lifetime
-        return two_boxes(self.prefix, self.suffix, lifetime, self.salt)
+        # Rules without lifetimes ignore markers, but a comparison with other rules needs them.
+        lifetime = self.rule_set().lifetime or PRESETS["anthropic"].lifetimes[0]
+        if self.view == "boxes":
+            return two_boxes(self.prefix, self.suffix, lifetime, self.salt)
+        offered, parts = PRESETS[self.rules].lifetimes, []
+        for part in sorted(self.parts, key=lambda part: (part.kind != "tool", part.kind != "system")):
+            parts.append(part.part(part.marker if part.marker is None or part.marker in offered else lifetime))
+        parts.append(Part("user", self.suffix, "suffix"))
+        return Request(tuple(parts), self.salt, lifetime if self.automatic else None)

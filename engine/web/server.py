@@ -7,24 +7,21 @@ import gradio as gr
 from starlette.middleware import Middleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from ..api.routes import MAX_BODY_BYTES, api_routes
 from ..paths import ASSETS
 from ..visitors import Visitors
 from .page import build_page
 
 WEB = ASSETS / "web"
-MAX_BODY_BYTES = 4_000_000
 
 
 def launch(visitors: Visitors, host: str | None, port: int | None) -> tuple[gr.Blocks, str]:
     """Returns the running page and its address."""
-
-    async def health(_: Request) -> Response:
-        stage = visitors.backend.status.stage
-        return JSONResponse({"status": stage}, 200 if stage == "ready" else 503)
 
     async def plotly(_: Request) -> Response:
         return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
@@ -33,7 +30,7 @@ def launch(visitors: Visitors, host: str | None, port: int | None) -> tuple[gr.B
     version = sha256(b"".join(path.read_bytes() for path in sorted(WEB.glob("*.*")))).hexdigest()[:8]
     static = f"ui/{version}"
     routes = [
-        Route("/healthz", health),
+        *api_routes(visitors),
         Route(f"/{static}/plotly.js", plotly),
         Mount(f"/{static}", StaticFiles(directory=WEB)),
     ]
@@ -46,7 +43,7 @@ def launch(visitors: Visitors, host: str | None, port: int | None) -> tuple[gr.B
     _, address, _ = page.launch(
         server_name=host,
         server_port=port,
-        app_kwargs={"routes": routes, "middleware": [Middleware(RequestBodyLimitMiddleware, MAX_BODY_BYTES)]},
+        app_kwargs={"routes": routes, "middleware": [Middleware(_limit_bodies)]},
         head="".join(head),
         theme=gr.themes.Base(font=["system-ui"], font_mono=["monospace"]),
         favicon_path=WEB / "icon.svg",
@@ -59,3 +56,13 @@ def launch(visitors: Visitors, host: str | None, port: int | None) -> tuple[gr.B
         quiet=True,
     )
     return page, address
+
+
+def _limit_bodies(app: ASGIApp) -> ASGIApp:
+    """The API applies the same limit itself, in each provider's own words."""
+    limited = RequestBodyLimitMiddleware(app, MAX_BODY_BYTES)
+
+    async def choose(scope: Scope, receive: Receive, send: Send) -> None:
+        await (app if scope.get("path", "").startswith("/v1/") else limited)(scope, receive, send)
+
+    return choose

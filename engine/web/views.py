@@ -6,9 +6,10 @@ from typing import Any
 
 from ..backend import Backend
 from ..causes import describe
+from ..compare import Outcome
 from ..lab import Lab
 from ..record import Record
-from ..rules import PRESETS
+from ..rules import PRESETS, Rules
 
 View = dict[str, Any]
 
@@ -22,7 +23,7 @@ def summary(record: Record) -> View:
         "rules": PRESETS[record.rules.name].title,
         "cause": record.cause.name,
         "headline": headline,
-        "explanation": explanation,
+        "explanation": f"{explanation} {PRESETS[record.rules.name].caveat}".strip(),
         "total": plan.total,
         "read": plan.read,
         "written": plan.written,
@@ -41,7 +42,7 @@ def detail(record: Record) -> View:
         "partEnds": record.prompt.part_ends,
         "blockSize": record.block_size,
         "cells": cells(record),
-        "change": change and {"path": change.path, "offset": change.edit.offset, "token": change.token},
+        "change": change and {"path": record.cause.path, "offset": change.edit.offset, "token": change.token},
         "timing": record.timing and asdict(record.timing),
         "billed": record.rules.prices is not None,
         "cost": asdict(record.cost),
@@ -78,7 +79,7 @@ def block(backend: Backend, record: Record, index: int) -> View:
     this, plan, change = blocks[index], record.plan, record.cause.change
     kept = max(plan.keeps, default=0)
     # A marker inside the block cuts it short, and the short block is the one that is stored.
-    stored = chain.upto(kept)[-1] if this.start < kept < this.end else this
+    stored = chain.ending_at(kept) if this.start < kept < this.end else this
     view: View = {
         "index": index,
         "start": this.start,
@@ -90,10 +91,38 @@ def block(backend: Backend, record: Record, index: int) -> View:
         "bytes": backend.runner and stored.size * backend.runner.bytes_per_token,
     }
     if change and change.token < this.end and this.start < len(change.earlier):
-        old = backend.chain(change.earlier, record.block_size).upto(min(stored.end, len(change.earlier)))[-1]
+        old = backend.chain(change.earlier, record.block_size).ending_at(min(stored.end, len(change.earlier)))
         view["before"] = {"tokens": change.earlier.pieces(this.start, this.end), "key": old.key.hex()}
         view["changed"] = change.token - this.start
     return view
+
+
+def outcome(result: Outcome) -> View:
+    """A row of the comparison between rule sets."""
+    rules, preset = result.rules, PRESETS[result.rules.name]
+    note = preset.caveat
+    if result.refusals:
+        note = f"{result.refusals[0]} {len(result.refusals)} such, counted as uncached."
+    elif not any(plan.keeps for plan in result.plans):
+        note = f"Nothing is cached: it needs {max(rules.minimum, rules.step):,} tokens"
+        note += " before a marker." if rules.uses_markers else "."
+    return {
+        "title": preset.title,
+        "model": rules.model,
+        "lifetime": rules.lifetime,
+        **{name: sum(getattr(plan, name) for plan in result.plans) for name in ("read", "written", "total")},
+        "billed": rules.prices is not None,
+        "cost": result.cost.cached,
+        "multiplier": result.cost.multiplier,
+        "note": note,
+    }
+
+
+def figures(rules: Rules) -> View:
+    """The figures that the visitor can replace."""
+    prices = rules.prices
+    rates = asdict(prices) | {"write": prices.write.get(rules.lifetime or 0, prices.input)} if prices else {}
+    return rates | {"minimum": rules.minimum, "lifetime": rules.lifetime}
 
 
 def store(lab: Lab) -> View:

@@ -1,0 +1,38 @@
+// The Code and Compare dialogs.
+
+import { act, key } from "./client.js";
+import { $, make, say } from "./dom.js";
+import { draft } from "./editor.js";
+import { count, dollars, percent, span, times } from "./format.js";
+
+export async function openCode() {
+  const address = new URL(".", document.baseURI).href.replace(/\/$/, "");
+  const { code, refused } = await act("show_code", { draft, address, key });
+  say("api-address", address);
+  say("api-key", key);
+  say("python", code ?? `# ${refused}`);
+  say("copy", "Copy");
+  $("code").showModal();
+}
+
+// The clipboard API is missing on a classroom's plain HTTP, where this still works.
+export function copyCode() {
+  getSelection().selectAllChildren($("python"));
+  say("copy", document.execCommand("copy") ? "Copied" : "Press Ctrl+C");
+}
+
+export async function openComparison() {
+  const { rows = [] } = await act("compare");
+  $("comparison").replaceChildren(
+    ...rows.map(({ title, model, lifetime, read, written, total, billed, cost, multiplier, note }) =>
+      make(
+        "tr",
+        {},
+        make("th", { scope: "row" }, `${title}${lifetime ? `, ${span(lifetime)}` : ""}`, make("small", {}, model)),
+        ...[`${count(read)} (${percent(read / total)})`, count(written), billed ? dollars(cost) : "no bill", times(multiplier)].map((text) => make("td", {}, text)),
+        make("td", { class: "note" }, note),
+      ),
+    ),
+  );
+  $("compare").showModal();
+}

@@ -1,0 +1,60 @@
+"""What a call through an official SDK adds to the engine's own time."""
+
+from collections.abc import Callable
+from time import perf_counter, sleep
+from typing import Any
+
+import anthropic
+import openai
+
+from engine.backend import Backend
+from engine.samples import HANDBOOK, LONG_HANDBOOK
+from engine.visitors import Visitors
+from engine.web.server import launch
+
+from .app import free_port
+from .report import spread, table
+
+
+def measure(model: str) -> None:
+    """The server runs in this process, so that each call can be set against that same call's prefill."""
+    visitors = Visitors(Backend(model))
+    visitors.scheduler.start(visitors.backend.load)
+    page, address = launch(visitors, "127.0.0.1", free_port())
+    while visitors.backend.status.stage not in ("ready", "failed"):
+        sleep(0.1)
+    claude: Any = anthropic.Anthropic(base_url=address, api_key="bench")
+    gpt: Any = openai.OpenAI(base_url=f"{address}v1", api_key="bench")
+
+    def messages(prefix: str, stream: bool) -> Any:
+        system = [{"type": "text", "text": prefix, "cache_control": {"type": "ephemeral"}}]
+        turns = [{"role": "user", "content": "Why?"}]
+        return claude.messages.create(
+            model="claude-sonnet-5", max_tokens=1, system=system, messages=turns, stream=stream
+        )
+
+    def chat(prefix: str, stream: bool) -> Any:
+        turns = [{"role": "system", "content": prefix}, {"role": "user", "content": "Why?"}]
+        return gpt.chat.completions.create(model="gpt-6.2-sol", max_tokens=1, messages=turns, stream=stream)
+
+    def added(call: Callable[[str, bool], Any], prefix: str, stream: bool) -> str:
+        times = []
+        for _ in range(16):
+            start = perf_counter()
+            reply = call(prefix, stream)
+            if stream:
+                list(reply)
+            seconds, record = perf_counter() - start, visitors.get("bench").lab.history[-1]
+            start = perf_counter()
+            visitors.backend.render(record.prompt.request)  # tokenising is the engine's work too
+            assert record.timing
+            times.append(seconds - record.timing.prefill - (perf_counter() - start))
+        return spread(times[1:])  # the first was the miss
+
+    rows = [
+        [path, tokens, added(call, prefix, False), added(call, prefix, True)]
+        for path, call in (("/v1/messages", messages), ("/v1/chat/completions", chat))
+        for tokens, prefix in (("1,200", HANDBOOK), ("5,000", LONG_HANDBOOK))
+    ]
+    table("Milliseconds that an SDK call adds to a hit", ["endpoint", "prefix", "plain", "streamed"], rows)
+    page.close()

@@ -1,0 +1,1 @@
+"""The HTTP API that the official SDKs can call."""

@@ -1,0 +1,46 @@
+"""What a history would have read and cost under every rule set. No model runs."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from .errors import Refusal
+from .record import Record
+from .rules import PRESETS, Cost, Ledger, Lookup, Plan, Rules, rule_set
+
+
+@dataclass(frozen=True)
+class Outcome:
+    rules: Rules
+    plans: list[Plan]
+    refusals: list[str]  # each such request is counted as if sent without caching
+
+    @property
+    def cost(self) -> Cost:
+        return sum(map(self.rules.cost, self.plans), Cost())
+
+
+def every_rule_set() -> Iterator[Rules]:
+    """Each one's default model, at each of its lifetimes."""
+    for name, preset in PRESETS.items():
+        lifetimes: Iterable[int | None] = preset.lifetimes or [None]
+        yield from (rule_set(name, lifetime=lifetime) for lifetime in lifetimes)
+
+
+def replay(history: Sequence[Record], rules: Rules) -> Outcome:
+    """The same requests at the same times, with the same markers, and with room for everything."""
+    plans, refusals = [], []
+    for _, records in groupby(history, lambda record: record.clearings):
+        ledger = Ledger()
+        for record in records:
+            prompt = replace(record.prompt, request=record.prompt.request.with_lifetime(rules.lifetime))
+            lookup = Lookup(ledger, prompt, rules.scope, record.arrived)
+            try:
+                rules.check(prompt)
+                plans.append(rules.on_blocks(record.block_size).plan(lookup))
+            except Refusal as refusal:
+                plans.append(Plan(len(prompt)))
+                refusals.append(str(refusal))
+            began = record.arrived + (record.timing.wait + record.timing.prefill if record.timing else 0)
+            lookup.commit(plans[-1], rules.visible_from(began))
+    return Outcome(rules, plans, refusals)

@@ -1,0 +1,122 @@
+"""The body of OpenAI's POST /v1/chat/completions."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from .body import Blocks, checked, settings, unsupported
+from .request import Part, Request, Role, tool_part
+
+THIRTY_MINUTES = 1800
+RETENTION = {"in_memory": 300, "24h": 1800}  # how long each typically lasts
+ROLES: dict[str, Role] = {"developer": "system", "system": "system", "user": "user", "tool": "user"}
+
+
+class Breakpoint(BaseModel):
+    mode: Literal["explicit"]
+    ttl: Literal["30m"] = "30m"  # 12h is for the Responses API only
+
+
+class CacheOptions(BaseModel):
+    mode: Literal["implicit", "explicit"] = "implicit"
+    ttl: Literal["30m"] = "30m"
+
+
+class Content(BaseModel):
+    type: str
+    text: str = ""
+    prompt_cache_breakpoint: Breakpoint | None = None
+
+
+class Function(BaseModel):
+    name: str
+    description: str = ""
+    parameters: dict[str, Any] = {}
+    arguments: str = ""
+
+
+class Tool(BaseModel):
+    """A definition, or a call."""
+
+    id: str = ""
+    function: Function
+
+
+class Message(BaseModel):
+    role: Literal["developer", "system", "user", "assistant", "tool"]
+    content: Annotated[list[Content], Blocks] = []
+    tool_calls: list[Tool] | None = None
+    tool_call_id: str = ""
+
+    def parts(self, path: str) -> list[Part]:
+        role, parts = ROLES.get(self.role, "assistant"), []
+        for i, content in enumerate(self.content):
+            if content.type != "text":
+                raise unsupported(f"{path}.content[{i}]", content.type)
+            marker = THIRTY_MINUTES if content.prompt_cache_breakpoint else None
+            part = Part(role, content.text, f"{path}.content[{i}].text", marker, ends_message=False)
+            if self.role == "tool":
+                part = replace(part, kind="tool_result", text=f"Result of {self.tool_call_id}: {content.text}")
+            parts.append(part)
+        for i, call in enumerate(self.tool_calls or []):
+            text = f"Tool call {call.id}: {call.function.name}({call.function.arguments})"
+            parts.append(Part(role, text, f"{path}.tool_calls[{i}]", kind="tool_use", ends_message=False))
+        return parts[:-1] + [replace(part, ends_message=True) for part in parts[-1:]]
+
+
+class StreamOptions(BaseModel):
+    include_usage: bool = False
+
+
+Stops = Annotated[
+    list[Annotated[str, Field(min_length=1, max_length=200)]],
+    BeforeValidator(lambda stop: [stop] if isinstance(stop, str) else stop or []),
+    Field(max_length=4),
+]
+
+
+class ChatBody(BaseModel):
+    model: str = Field(max_length=200)
+    messages: list[Message] = Field(min_length=1)
+    tools: list[Tool] | None = None
+    parallel_tool_calls: bool | None = None
+    response_format: dict[str, Any] | None = None
+    reasoning_effort: str | None = None
+    verbosity: str | None = None
+    service_tier: str | None = None
+    prompt_cache_key: str | None = None
+    prompt_cache_options: CacheOptions | None = None
+    prompt_cache_retention: Literal["in_memory", "24h"] | None = None
+    cache_salt: str | None = None  # vLLM's addition
+    max_completion_tokens: int | None = Field(default=None, ge=1)
+    max_tokens: int | None = Field(default=None, ge=1)
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    stop: Stops = []
+    n: Literal[1] | None = None
+    stream: bool | None = None
+    stream_options: StreamOptions | None = None
+
+    @property
+    def lifetime(self) -> int | None:
+        return RETENTION.get(self.prompt_cache_retention or "")
+
+    def request(self) -> Request:
+        parts = [
+            tool_part(tool.function.name, tool.function.description, tool.function.parameters, f"tools[{i}]")
+            for i, tool in enumerate(self.tools or [])
+        ]
+        parts += [part for i, message in enumerate(self.messages) for part in message.parts(f"messages[{i}]")]
+        # OpenAI's hidden instructions come first, so each of these changes the whole prefix. tool_choice does not.
+        defaults: dict[str, list[Any]] = {
+            "parallel_tool_calls": [True],
+            "response_format": [{"type": "text"}],
+            "reasoning_effort": [],
+            "verbosity": ["medium"],
+            "service_tier": ["auto", "default"],
+        }
+        chosen = {name: getattr(self, name) for name in defaults}
+        options = settings({name: (value, "tools") for name, value in chosen.items() if value not in defaults[name]})
+        implicit = (self.prompt_cache_options or CacheOptions()).mode == "implicit"
+        salt = self.cache_salt or self.prompt_cache_key or ""
+        return Request(checked(parts), salt, THIRTY_MINUTES if implicit else None, options)

@@ -1,0 +1,46 @@
+"""Caches that need no markers: they store a prefix at every step, at no extra cost."""
+
+from dataclasses import replace
+from math import inf
+from typing import Any, Self
+
+from ..prompt import Prompt
+from .base import Rules
+from .ledger import Lookup, Plan
+from .usage import chat_usage
+
+
+class Automatic(Rules):
+    """OpenAI's models before GPT-5.6."""
+
+    def plan(self, lookup: Lookup) -> Plan:
+        ends = [end for end in self.write_points(lookup.prompt) if end >= self.minimum]
+        return self.plan_over(lookup, ends, list(lookup.live(ends)))
+
+    def plan_over(self, lookup: Lookup, ends: list[int], readable: list[int]) -> Plan:
+        total, lifetime = len(lookup.prompt), self.lifetime or inf
+        # The last token always runs, since its logits are not stored.
+        read = max((end for end in readable if end < total), default=0)
+        written = max(max(ends, default=0) - max(readable, default=0), 0)
+        keeps = dict.fromkeys([*ends, read] if read else ends, lifetime)
+        return Plan(total, read, {lifetime: written} if written else {}, keeps)
+
+    def write_points(self, prompt: Prompt) -> list[int]:
+        return list(range(self.step, len(prompt) + 1, self.step))
+
+    def usage(self, plan: Plan, output_tokens: int) -> dict[str, Any]:
+        return chat_usage(plan, output_tokens, bills_writes=False)
+
+
+class SelfHosted(Automatic):
+    """vLLM: the steps are the store's own blocks, which stay until they are evicted."""
+
+    def plan(self, lookup: Lookup) -> Plan:
+        ends = [end for end in self.write_points(lookup.prompt) if self.minimum <= end <= lookup.capacity]
+        return self.plan_over(lookup, ends, list(lookup.live(ends)))
+
+    def visible_from(self, response_began: float) -> float:
+        return -inf  # requests in one batch already share blocks
+
+    def on_blocks(self, block_size: int) -> Self:
+        return replace(self, step=block_size)
