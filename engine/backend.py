@@ -60,6 +60,14 @@ class Backend:
         with self.lock:
             self.runner, self.index, self.status = runner, BlockIndex(runner.slots), Status("ready")
 
+    def loaded(self) -> "Runner":
+        if self.runner is None:
+            raise Refusal(self.status.message or "The model is still loading.")
+        return self.runner
+
+    def decode(self, tokens: list[int]) -> str:
+        return self.template.tokenizer.decode(tokens) if self.template else ""
+
     def render(self, request: Request) -> Prompt:
         if self.template is None or self.checkpoint is None:
             raise Refusal(self.status.message or "The tokenizer is still loading.")

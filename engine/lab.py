@@ -3,8 +3,8 @@
 import secrets
 import time
 from bisect import bisect_left
-from collections.abc import Callable, Generator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
@@ -54,7 +54,13 @@ class Lab:
             return self._plan(rules, self._lookup(prompt, rules, chain, self.now()))
 
     def run(
-        self, prompt: Prompt, rules: Rules, sampling: Sampling, waited: float = 0, elapsed: float = 0
+        self,
+        prompt: Prompt,
+        rules: Rules,
+        sampling: Sampling,
+        waited: float = 0,
+        elapsed: float = 0,
+        observe: Callable[[Prefilled], None] = lambda event: None,
     ) -> Generator[Record, None, None]:
         """Yields the record as it grows. The request arrived `elapsed` seconds ago, and queued for `waited`."""
         backend, start = self.backend, time.perf_counter()
@@ -78,6 +84,7 @@ class Lab:
                         case Progress(done):
                             record = replace(record, computed=done)
                         case Prefilled(_, seconds, copying):
+                            observe(event)
                             timing = Timing(waited, looking_up + seconds, looking_up + copying)
                             with backend.lock:
                                 if lookup.ledger is self.ledger:  # or else the visitor cleared it meanwhile
@@ -104,6 +111,21 @@ class Lab:
             if record.timing:
                 self._update(replace(record, stage="stopped") if record.stage == "decode" else record)
         yield record
+
+    @contextmanager
+    def borrow(self, record: Record) -> Iterator[list[int]]:
+        """Pins the longest prefix that a request stored, and gives its slots."""
+        index, length = self.backend.index, max(record.plan.keeps, default=0)
+        chain = self.backend.chain(record.prompt, record.block_size)
+        with self.backend.lock:
+            if not length or not index.covers(self.owner, chain, length):
+                raise Refusal("The store has no room for this experiment.")
+            lease = index.lease(self.owner, chain, length, [length], self._room())
+        try:
+            yield lease.read_slots
+        finally:
+            with self.backend.lock:
+                index.release(lease)
 
     def stored(self) -> list[StoredPrefix]:
         """The prefixes that can still be read, newest first, each cut to what eviction has left."""

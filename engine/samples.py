@@ -1,5 +1,6 @@
 """The sample prompts that ship in assets/samples."""
 
+import re
 import tomllib
 from itertools import product
 from typing import Any
@@ -26,21 +27,25 @@ LONG_HANDBOOK = f"{HANDBOOK}\n\n{_parts_list()}"  # for a GPU, which gets throug
 QUESTIONS = dict(line.split(": ", 1) for line in _read("questions.txt").splitlines())  # by their button's label
 
 
-def _scenarios() -> dict[str, dict[str, Any]]:
-    """Each is the fields that it sets in the page's draft."""
-    scenarios, paragraphs = tomllib.loads(_read("scenarios.toml")), HANDBOOK.split("\n\n")
-    for part in (part for scenario in scenarios.values() for part in scenario["parts"]):
-        part.setdefault("marker", None)
-        if "paragraphs" in part:
-            part["text"] = "\n\n".join(paragraphs[slice(*part.pop("paragraphs"))])
-    return {
-        "The handbook": {"view": "boxes", "prefix": HANDBOOK},
-        **scenarios,
-        "A long prefix: 5,000 tokens, enough for Gemini": {"view": "boxes", "prefix": LONG_HANDBOOK},
-    }
+def with_handbook(data: Any) -> Any:
+    """Fills in {handbook}, and {handbook 2:5} for a slice of its paragraphs, anywhere in the data."""
+    if isinstance(data, dict):
+        return {key: with_handbook(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return list(map(with_handbook, data))
+    return re.sub(r"\{handbook(?: (\d+):(\d+))?\}", _paragraphs, data) if isinstance(data, str) else data
 
 
-SCENARIOS = _scenarios()
+def _paragraphs(match: re.Match[str]) -> str:
+    return "\n\n".join(HANDBOOK.split("\n\n")[int(match[1]) : int(match[2])]) if match[1] else HANDBOOK
+
+
+# Each is the fields that it sets in the page's draft.
+SCENARIOS: dict[str, dict[str, Any]] = {
+    "The handbook": {"view": "boxes", "prefix": HANDBOOK},
+    **with_handbook(tomllib.loads(_read("scenarios.toml"))),
+    "A long prefix: 5,000 tokens, enough for Gemini": {"view": "boxes", "prefix": LONG_HANDBOOK},
+}
 
 
 def shipped_requests() -> list[Request]:

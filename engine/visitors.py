@@ -3,16 +3,18 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextlib import suppress
 from functools import partial
 from hashlib import sha256
-from typing import Any
 
 from .backend import Backend
+from .draft import Draft
 from .lab import Lab
+from .lessons.walkthrough import Walkthrough
 from .model.job import Sampling
 from .prompt import Request
+from .record import Record
 from .rules import Rules
 from .scheduler import Call, Scheduler
 
@@ -22,8 +24,10 @@ IDLE_SECONDS = 2 * 3600
 
 class Visitor:
     def __init__(self, lab: Lab, scheduler: Scheduler) -> None:
-        self.lab, self.scheduler = lab, scheduler
-        self.draft: dict[str, Any] | None = None  # the page's unsent text, kept here to survive a refresh
+        self._lab, self.scheduler = lab, scheduler
+        self.walkthrough: Walkthrough | None = None
+        self.finished_lessons: set[int] = set()
+        self.draft: Draft | None = None  # the page's unsent text, kept here to survive a refresh
         self.call: Call | None = None  # the latest
         self.page_call: Call | None = None  # the latest that the page sent
         self.calls = 0
@@ -31,14 +35,32 @@ class Visitor:
         self.version = 0
         self._listeners: set[Callable[[], object]] = set()
 
+    @property
+    def lab(self) -> Lab:
+        return self.walkthrough.lab if self.walkthrough else self._lab
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.call and not self.call.done)
+
+    def remember(self, draft: Draft) -> None:
+        (self.walkthrough or self).draft = draft
+
+    def begin(self, walkthrough: Walkthrough) -> None:
+        if self.call:
+            self.call.stop()
+        self.lab.clear()
+        self.walkthrough, self.call = walkthrough, None
+        self.notify()
+
     def send(self, request: Request, rules: Rules, sampling: Sampling) -> Call:
         arrived = time.perf_counter()
         prompt = self.lab.backend.render(request)
         rules.check(prompt)
 
-        def start(waited: float) -> Any:
-            return self.lab.run(prompt, rules, sampling, waited, time.perf_counter() - arrived)
+        return self.submit(lambda waited: self.lab.run(prompt, rules, sampling, waited, time.perf_counter() - arrived))
 
+    def submit(self, start: Callable[[float], Generator[Record, None, None]]) -> Call:
         call = Call(start, self.notify)
         self.scheduler.submit(call)
         self.call, self.calls = call, self.calls + 1

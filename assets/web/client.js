@@ -11,7 +11,9 @@ let server;
 // The key lasts as long as the tab, so the next person at a shared computer gets a lab of their own.
 export const key = (sessionStorage.prefixLabKey ??= `pl-${randomHex(16)}`);
 
-export function randomHex(bytes) {
+export const inLessons = new URLSearchParams(location.search).has("lesson");
+
+function randomHex(bytes) {
   return [...crypto.getRandomValues(new Uint8Array(bytes))].map((n) => n.toString(16).padStart(2, "0")).join("");
 }
 
@@ -23,13 +25,13 @@ export function connect(functions) {
 export async function act(action, args = {}) {
   const size = JSON.stringify(args).length;
   if (size > MAX_CHARACTERS) return { refused: `The prompt is too long: ${count(size)} characters.` };
-  return (await server.act({ key, action, arguments: args }).catch(() => null)) ?? { refused: OFFLINE };
+  return (await server.act({ key, inLessons, action, arguments: args }).catch(() => null)) ?? { refused: OFFLINE };
 }
 
 export async function watch(onState, onOffline) {
   let [version, settled] = [-1, false];
   for (;;) {
-    const state = await server.watch({ key, version, settled }).catch(() => null);
+    const state = await server.watch({ key, inLessons, version, settled }).catch(() => null);
     if (state) {
       [version, settled] = [state.version, ["ready", "failed"].includes(state.status.stage)];
       onState(state);

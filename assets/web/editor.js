@@ -1,30 +1,26 @@
 // The draft: its three views, the buttons that edit it, and undo.
 
+import { act } from "./client.js";
 import { $, all, make, say } from "./dom.js";
 import { plural } from "./format.js";
-import { changingLines, kill, renew, repair } from "./killers.js";
+import { KILLERS } from "./killers.js";
 import { arranged, boxOf, newPart, showParts } from "./parts.js";
 
 export let draft;
-let presets, onEdit;
+let presets, partNames, onEdit;
 let typingIn = null;
 const undoStack = [];
 
 export function startEditor(opened, edited) {
-  [presets, onEdit] = [opened.presets, edited];
+  [presets, partNames, onEdit] = [opened.presets, opened.partNames, edited];
   show(opened.draft);
   for (const name of ["prefix", "suffix"]) $(name).oninput = () => type({ ...draft, [name]: $(name).value.toWellFormed() }, $(name));
-  for (const button of all("[data-killer]")) {
-    button.onclick = () => {
-      const [next, start, end] = kill(asBoxes(draft), button.dataset.killer);
-      edit(fromBoxes(next));
-      pointAt(draft.view === "boxes" ? $("prefix") : boxOf(draft.parts[mainPart(draft)].label), start, end);
-    };
-  }
+  for (const button of all("[data-killer]")) button.onclick = () => kill(KILLERS[button.dataset.killer]);
+  for (const button of all("[data-line]")) button.onclick = () => editOnServer("add_line", { kind: button.dataset.line });
   for (const button of all("[data-view]")) button.onclick = () => switchView(button.dataset.view);
   for (const button of all("[data-add]")) button.onclick = () => addPart(button.dataset.add);
   $("automatic").onchange = () => edit({ ...draft, automatic: $("automatic").checked });
-  $("repair").onclick = () => edit(fromBoxes(repair(asBoxes(draft))));
+  $("repair").onclick = () => editOnServer("repair");
   $("undo").onclick = undo;
   for (const [title, scenario] of Object.entries(opened.scenarios)) {
     const onclick = () => edit({ ...draft, suffix: opened.sample.suffix, changing: {}, ...scenario });
@@ -35,19 +31,20 @@ export function startEditor(opened, edited) {
   }
 }
 
-// In the expanded views, the cache killers treat the first long text as the prefix.
-function mainPart({ parts }) {
-  const longest = Math.max(...parts.map(({ kind, text }) => (kind === "tool" ? 0 : text.length)));
-  return parts.findIndex(({ kind, text }) => kind !== "tool" && text.length >= longest / 2);
+// In the expanded views, the killers edit the longest text.
+function kill(killer) {
+  const longest = draft.view !== "boxes" && draft.parts.filter(({ kind }) => kind !== "tool").sort((a, b) => b.text.length - a.text.length)[0];
+  if (longest === undefined) return;
+  const [text, at] = killer(longest ? longest.text : draft.prefix);
+  edit(longest ? { ...draft, parts: draft.parts.with(draft.parts.indexOf(longest), { ...longest, text }) } : { ...draft, prefix: text });
+  pointAt(longest ? boxOf(longest.label) : $("prefix"), at, at + 1);
 }
 
-const asBoxes = (now) => (now.view === "boxes" ? now : { ...now, prefix: now.parts[mainPart(now)]?.text ?? "" });
-
-function fromBoxes(next) {
-  if (draft.view === "boxes") return next;
-  const index = mainPart(draft);
-  const parts = index < 0 ? [...draft.parts, newPart("system", next.prefix)] : draft.parts.with(index, { ...draft.parts[index], text: next.prefix });
-  return { ...next, prefix: draft.prefix, parts };
+async function editOnServer(action, args) {
+  const reply = await act(action, { draft, ...args });
+  if (reply.refused) return;
+  edit(reply.draft);
+  for (const box of all("#editor textarea, #parts")) box.scrollTop = 0;
 }
 
 function switchView(view) {
@@ -73,23 +70,32 @@ function type(next, box) {
 }
 
 export function edit(next, undoable = true) {
-  if (undoable) undoStack.push([draft, next]);
+  const before = draft;
   typingIn = null;
   show(next);
+  if (undoable) undoStack.push([before, draft]);
+  $("undo").disabled = !undoStack.length;
   onEdit();
 }
 
 // Restores only what that step changed, so a question chosen since then stays.
 function undo() {
   const [before, after] = undoStack.pop();
-  const changed = Object.keys(before).filter((name) => before[name] !== after[name]);
+  const changed = Object.keys(before).filter((name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]));
   const restored = changed.includes("prefix") || changed.includes("parts") ? [...changed, "changing"] : changed;
   edit({ ...draft, ...Object.fromEntries(restored.map((name) => [name, before[name]])) }, false);
 }
 
-export function afterSending() {
+// The changing lines get their next values.
+export function afterSending(sent, renewed) {
   typingIn = null;
-  show(fromBoxes(renew(asBoxes(draft))));
+  if (draft === sent) show(renewed);
+}
+
+// A lesson sets the draft, and there is nothing to undo.
+export function adopt(next) {
+  undoStack.length = 0;
+  show(next);
 }
 
 export function appendTurn(question, answer) {
@@ -101,7 +107,7 @@ export function appendTurn(question, answer) {
 }
 
 function show(next) {
-  draft = { ...next, parts: next.parts === draft?.parts ? next.parts : arranged(next.parts) };
+  draft = { ...next, parts: arranged(next.parts, partNames) };
   const expanded = draft.view !== "boxes";
   $("editor").classList.toggle("expanded", expanded);
   for (const button of all("[data-view]")) button.ariaPressed = button.dataset.view === draft.view;
@@ -110,7 +116,8 @@ function show(next) {
   $("suffix").placeholder = draft.view === "conversation" ? "Your next turn" : "";
   $("automatic").checked = draft.automatic;
   $("undo").disabled = !undoStack.length;
-  $("repair").hidden = !changingLines(asBoxes(draft)).length;
+  const texts = expanded ? draft.parts.map(({ text }) => text) : [draft.prefix];
+  $("repair").hidden = !Object.values(draft.changing).some((line) => texts.some((text) => text.includes(line)));
 }
 
 export function showCounts(preview) {

@@ -1,12 +1,13 @@
 // Ties the playground together: what is known, what is shown, and what each control does.
 
-import { act, coalesced, connect, watch } from "./client.js";
+import { act, coalesced, connect, inLessons, watch } from "./client.js";
 import { copyCode, openCode, openComparison } from "./dialogs.js";
 import { $, all, closeMenusLikeMenus, make, once, say } from "./dom.js";
-import { afterSending, appendTurn, boxAt, draft, pointAtChange, showCounts, startEditor } from "./editor.js";
+import { adopt, afterSending, appendTurn, boxAt, draft, pointAtChange, showCounts, startEditor } from "./editor.js";
 import { count, percent, times } from "./format.js";
 import { showBlock, showGrid, showVerdict, startGrid } from "./grid.js";
 import { openCharts, showHistory } from "./history.js";
+import { showLesson, startLessons } from "./lesson.js";
 import { showMeters } from "./meters.js";
 import { showSettings, startSettings } from "./settings.js";
 import { showStore, startStore } from "./store.js";
@@ -27,6 +28,9 @@ export async function start(server) {
   startGrid(pickBlock);
   startStore(updatePreview);
   closeMenusLikeMenus();
+  $("lab").classList.toggle("walkthrough", inLessons);
+  $(inLessons ? "to-walkthrough" : "to-playground").ariaCurrent = "page";
+  if (inLessons) await startLessons(refused);
 
   $("send").onclick = () => send(false);
   $("prewarm").onclick = () => send(true);
@@ -56,6 +60,11 @@ function onState(next) {
   state = next;
   if (state.calls !== sending) sending = null;
   showStore(state.store);
+  if (state.lesson?.revision !== before?.lesson?.revision) {
+    adopt(state.lesson.draft);
+    [preview, view] = [null, "sent"];
+    updatePreview();
+  }
   if (turn && sending === null && !state.busy) {
     if (state.last && state.last.number > turn.after) appendTurn(turn.question, state.last.answer);
     turn = null;
@@ -77,7 +86,7 @@ function onEdit() {
 }
 
 const updatePreview = coalesced(async () => {
-  const reply = await act("preview", { draft });
+  const reply = await act("preview", { draft, revision: state?.lesson?.revision });
   preview = reply.refused ? null : reply;
   problem.draft = (state?.status.canPreview && reply.refused) || "";
   draw();
@@ -85,18 +94,25 @@ const updatePreview = coalesced(async () => {
 
 const prefilling = () => sending !== null || state.waiting || Boolean(state.working);
 
+// In a lesson, a request is sent only when the card asks for one.
+const maySend = () => !prefilling() && !turn && (!state.lesson || (state.lesson.phase === "try" && !state.lesson.experiment && !state.busy));
+
+// A preview would give a lesson's answer away, or distract from its experiment.
+const forecast = () => (state.lesson && (state.lesson.phase !== "try" || state.lesson.experiment || state.lesson.semantic) ? null : preview);
+
 async function send(prewarm) {
-  if (!state || prefilling() || turn) return;
+  if (!state || !maySend()) return;
   if (draft.view === "conversation" && !prewarm) turn = { question: draft.suffix, after: state.last?.number ?? 0 };
   [sending, view] = [state.calls, "sent"];
   $("send").ariaDisabled = true;
+  const sent = draft;
   const reply = await act("send", { draft, prewarm });
   if (reply.refused) {
     sending = turn = null;
     return refused(reply.refused);
   }
   problem.action = "";
-  afterSending();
+  afterSending(sent, reply.draft);
   if (matchMedia("(max-width: 700px)").matches) $("send").scrollIntoView({ behavior: "smooth" });
 }
 
@@ -122,9 +138,9 @@ async function showOlder(number) {
 }
 
 function shown() {
-  if (view === "preview") return preview;
+  if (view === "preview") return forecast() ?? (state.lesson ? state.last : null);
   if (view !== "sent") return view;
-  return state.working ?? (state.waiting ? preview : (state.last ?? preview));
+  return state.working ?? (state.waiting ? forecast() : (state.last ?? forecast()));
 }
 
 const identity = (record) => (record.stage === "preview" ? record : `${record.number} ${record.headline}`);
@@ -145,7 +161,8 @@ function draw() {
   drawEditor();
   drawStage(shown());
   showSettings(state.store);
-  showMeters(state.last, state.history[1], preview);
+  showMeters(state.last, state.history[1], forecast());
+  if (state.lesson) showLesson(state.lesson, state.busy);
   showHistory(state.history, showOlder);
   say("announcer", state.last ? `Request ${state.last.number}. ${state.last.headline}` : "");
 }
@@ -164,14 +181,16 @@ function drawEditor() {
   say("problem", reason);
   $("problem").hidden = !reason;
   $("forecast").hidden = Boolean(reason);
-  const forecast = preview && `reads ${count(preview.read)}, writes ${count(preview.written)}, costs ${times(preview.multiplier)}`;
-  once("forecast", forecast, () => $("forecast").replaceChildren(make("span", { class: "tag" }, "Preview"), forecast ? `Next call ${forecast}` : "Loading the tokenizer"));
-  $("send").ariaDisabled = prefilling() || Boolean(turn);
+  const next = forecast();
+  const absent = state.lesson ? "Hidden for now" : "Loading the tokenizer";
+  const words = next ? `Next call reads ${count(next.read)}, writes ${count(next.written)}, costs ${times(next.multiplier)}` : absent;
+  once("forecast", words, () => $("forecast").replaceChildren(make("span", { class: "tag" }, "Preview"), words));
+  $("send").ariaDisabled = !maySend();
   $("stop").hidden = !state.busy;
   const last = prefilling() ? null : state.last;
   const note = { stopped: "stopped", length: last?.outputTokens ? "cut off at the token limit" : "none: this was a pre-warm" };
-  say("answer-note", note[last?.stage] ?? "always generated afresh");
-  say("answer", last?.answer ?? "");
+  say("answer-note", (state.lesson?.semantic?.reused && "from the semantic cache") || (note[last?.stage] ?? "always generated afresh"));
+  say("answer", state.lesson?.semantic?.reused ? state.lesson.semantic.answer : (last?.answer ?? ""));
 }
 
 function drawStage(record) {
@@ -179,7 +198,7 @@ function drawStage(record) {
   if (state.waiting && view === "sent") {
     showVerdict("Sent", "waiting", state.status.stage === "ready" ? "Waiting for the model." : "Waiting for the model to load.", "Waiting does not count as prefill time.");
   } else if (!record) {
-    showVerdict("Preview", "preview", "Nothing to show yet.", state.status.message || problem.draft);
+    showVerdict("Preview", "preview", state.lesson ? "No preview for now." : "Nothing to show yet.", state.status.message || problem.draft);
   } else {
     const progress = record.stage === "prefill" && `Computing: ${count(record.computed)} of ${count(record.total)} tokens are ready.`;
     const kind = isPreview ? "preview" : record.cause === "hit" ? "hit" : "miss";

@@ -26,12 +26,17 @@ function meter(id, text, value, sent) {
 export function showMeters(last, previous, preview) {
   const record = last ?? preview;
   $("meters").classList.toggle("preview", !last);
-  if (!record) return;
   once("meters", [record, previous], () => {
+    if (!record) return blank();
     showTokens(record, previous, Boolean(last));
     showPrefill(record, previous);
     showCost(record, Boolean(last));
   });
+}
+
+function blank() {
+  for (const id of ["read", "written", "uncached", "prefill-ms", "cost-multiplier"]) meter(id, "?", null, false);
+  for (const id of ["token-bars", "prefill-bars", "cost-bars", "usage", "prefill-ratio", "decode", "dollars", "running"]) $(id).replaceChildren();
 }
 
 function showTokens(record, previous, sent) {
@@ -54,7 +59,7 @@ function showPrefill(record, previous) {
   const factor = Math.max(ratio, 1 / ratio);
   say("prefill-ratio", factor < 1.5 ? "" : `${factor.toFixed(factor < 10 ? 1 : 0)}× ${ratio < 1 ? "faster" : "slower"}`);
   const longest = Math.max(timing.prefill, previous?.prefill ?? 0);
-  const row = (label, call) => call && [label, bar([[call.read ? "R" : "W", call.prefill / longest]]), ms(call.prefill)];
+  const row = (label, call) => call && [label, bar([[call.read > call.total / 2 ? "R" : "W", call.prefill / longest]]), ms(call.prefill)];
   bars("prefill-bars", [row("this call", record), row("previous", previous)]);
   const wait = timing.wait > 0.05 ? ` (${ms(timing.wait)} waiting)` : "";
   const first = timing.first_token === null ? "no token generated" : `first token at ${ms(timing.first_token)}${wait}`;

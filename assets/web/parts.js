@@ -3,17 +3,16 @@
 import { $, make, once } from "./dom.js";
 import { span } from "./format.js";
 
-const NAMES = { tool: "Tool", system: "System text", document: "Document", user: "User turn", assistant: "Reply" };
 const BLANK_TOOL = '{"name": "new_tool", "description": "", "input_schema": {"type": "object"}}';
 
 // Providers always render tools first, then system text, then messages.
 const section = ({ kind }) => ({ tool: 0, system: 1 })[kind] ?? 2;
 
-export function arranged(parts) {
+export function arranged(parts, names) {
   const seen = {};
   return parts
     .toSorted((a, b) => section(a) - section(b))
-    .map((part) => ({ ...part, label: `${NAMES[part.kind]} ${(seen[part.kind] = (seen[part.kind] ?? 0) + 1)}` }));
+    .map((part) => ({ marker: null, ...part, label: `${names[part.kind]} ${(seen[part.kind] = (seen[part.kind] ?? 0) + 1)}` }));
 }
 
 export const newPart = (kind, text = kind === "tool" ? BLANK_TOOL : "") => ({ kind, text, marker: null });

@@ -1,5 +1,6 @@
 // The store's entries, with countdowns that tick in the browser.
 
+import { inLessons } from "./client.js";
 import { $, make, say } from "./dom.js";
 import { count, countdown, megabytes, plural, span } from "./format.js";
 
@@ -19,7 +20,7 @@ export function showStore(next) {
 }
 
 function draw() {
-  const elapsed = (performance.now() - received) / 1000;
+  const elapsed = inLessons ? 0 : (performance.now() - received) / 1000; // a lesson holds its clock
   const entries = store.entries.map((entry) => ({ ...entry, left: (entry.left ?? Infinity) - elapsed })).filter(({ left }) => left > 0);
   live = entries.length;
   const soonest = Math.min(...entries.map(({ left }) => left));

@@ -60,7 +60,7 @@ def duration(seconds: float) -> str:
 
 def _located(name: str, happened: str, path: str | None, edit: Edit) -> str:
     if name in ("tools-reordered", "tools-changed", "history-trimmed"):
-        return f"{happened}, from {path} on"
+        return f"{happened}: {path}"
     where = f"line {edit.line}" if path == "prefix" else f"{path}, line {edit.line}"
     if name in ("key-order", "lines-reordered"):
         return f"{happened}, {where}"

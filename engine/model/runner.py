@@ -6,6 +6,7 @@ from math import ceil
 from time import perf_counter
 from typing import Protocol
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -45,6 +46,16 @@ class Runner:
     @property
     def bytes_per_token(self) -> int:
         return self.pool[:, :, :, 0].nbytes
+
+    @property
+    def shape(self) -> tuple[int, int, int, int]:
+        """Layers, KV heads, the size of a head, and the bytes in a number."""
+        layers, _, kv_heads, _, head_dim = self.pool.shape
+        return layers, kv_heads, head_dim, self.pool.itemsize
+
+    def read(self, slots: list[int]) -> np.ndarray:
+        """A copy of these slots, in the pool's layout."""
+        return self.pool[:, :, :, slots].float().cpu().numpy()
 
     @torch.inference_mode()
     def run(self, job: Job) -> Generator[Event, None, None]:

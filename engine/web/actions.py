@@ -3,20 +3,22 @@
 import json
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from .. import changing
 from ..compare import every_rule_set, replay
+from ..draft import NAMES, Draft
 from ..errors import Refusal
 from ..model.job import Sampling
 from ..record import Record
 from ..rules import PRESETS
 from ..samples import QUESTIONS, SCENARIOS
 from ..visitors import Visitor
-from . import charts, views
+from . import charts, lesson_actions, views
 from .code import python_for
-from .draft import Draft
 from .views import View
 
 BlockSize = Literal[1, 4, 8, 16, 32, 64, 128, 256]
@@ -24,10 +26,11 @@ Index = Annotated[int, Field(ge=0)]
 
 
 def open_lab(visitor: Visitor) -> View:
-    sample = Draft(prefix=visitor.lab.backend.sample).model_dump()
+    sample = Draft(prefix=visitor.lab.backend.sample)
     return {
-        "sample": sample,
-        "draft": visitor.draft or sample,
+        "sample": sample.model_dump(),
+        "partNames": NAMES,
+        "draft": (visitor.draft or sample).model_dump(),
         "questions": QUESTIONS,
         "scenarios": SCENARIOS,
         "presets": {name: preset.model_dump(mode="json") for name, preset in PRESETS.items()},
@@ -36,7 +39,7 @@ def open_lab(visitor: Visitor) -> View:
 
 def state(visitor: Visitor) -> View:
     version, lab, call = visitor.version, visitor.lab, visitor.call
-    busy, working = bool(call and not call.done), call and call.record
+    busy, working = visitor.busy, call and call.record
     if not busy:  # a waiting request may still read what was alive when it arrived
         lab.expire()
     history = lab.history
@@ -51,11 +54,14 @@ def state(visitor: Visitor) -> View:
         "last": views.detail(history[-1]) if history else None,
         "history": [views.summary(record) for record in reversed(history)],
         "store": views.store(lab),
+        "lesson": lesson_actions.card(visitor),
     }
 
 
-def preview(visitor: Visitor, draft: Draft) -> View:
-    visitor.draft = draft.model_dump()
+def preview(visitor: Visitor, draft: Draft, revision: str | None = None) -> View:
+    # A preview that crossed a lesson's own change of the draft must not undo it.
+    if not visitor.walkthrough or revision == visitor.walkthrough.revision:
+        visitor.remember(draft)
     record = _preview(visitor, draft)
     first = record.cause.change.token // record.block_size if record.cause.change else 0
     return views.detail(record) | {"block": views.block(visitor.lab.backend, record, first)}
@@ -66,12 +72,23 @@ def figures(visitor: Visitor, draft: Draft) -> View:
 
 
 def send(visitor: Visitor, draft: Draft, prewarm: bool = False) -> View:
-    visitor.draft = draft.model_dump()
     earlier, request = visitor.page_call, replace(draft.request(), prewarm=prewarm)
-    visitor.page_call = visitor.send(request, draft.rule_set(), Sampling(0) if prewarm else Sampling())
+    if walkthrough := visitor.walkthrough:
+        visitor.page_call = visitor.submit(lambda waited: walkthrough.send(draft, prewarm, waited))
+    else:
+        visitor.page_call = visitor.send(request, draft.rule_set(), Sampling(0) if prewarm else Sampling())
     if earlier:
         earlier.stop()
-    return {}
+    visitor.remember(renewed := changing.renew(draft))
+    return {"draft": renewed.model_dump()}
+
+
+def add_line(visitor: Visitor, draft: Draft, kind: changing.Kind) -> View:
+    return {"draft": changing.add_line(draft, kind).model_dump()}
+
+
+def repair(visitor: Visitor, draft: Draft) -> View:
+    return {"draft": reduce(changing.move_behind_marker, draft.changing, draft).model_dump()}
 
 
 def stop(visitor: Visitor) -> View:
@@ -148,4 +165,7 @@ ACTIONS: list[Callable[..., View]] = [
     figures,
     compare,
     show_code,
+    add_line,
+    repair,
+    *lesson_actions.ACTIONS,
 ]

@@ -24,7 +24,8 @@ def build_page(visitors: Visitors, static_path: str) -> gr.Blocks:
     def visitor_of(message: dict[str, Any]) -> Visitor:
         if not KEY.fullmatch(str(message.get("key"))):
             raise Refusal("This page's key is damaged. Open it in a new tab.")
-        return visitors.get(message["key"])
+        visitor = visitors.get(message["key"])  # also keeps the playground's lab alive during the lessons
+        return visitors.get(message["key"] + "\nlessons") if message.get("inLessons") else visitor
 
     # Server functions skip Gradio's queue, so a preview never waits for the model.
     def act(message: dict[str, Any]) -> View:

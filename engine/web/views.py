@@ -102,7 +102,7 @@ def outcome(result: Outcome) -> View:
     rules, preset = result.rules, PRESETS[result.rules.name]
     note = preset.caveat
     if result.refusals:
-        note = f"{result.refusals[0]} {len(result.refusals)} such, counted as uncached."
+        note = f"{result.refusals[0]} Refused requests ({len(result.refusals)}) are counted as uncached."
     elif not any(plan.keeps for plan in result.plans):
         note = f"Nothing is cached: it needs {max(rules.minimum, rules.step):,} tokens"
         note += " before a marker." if rules.uses_markers else "."

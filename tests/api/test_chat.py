@@ -3,10 +3,10 @@
 import openai
 import pytest
 
+from engine.draft import Draft
 from engine.model.job import Sampling
 from engine.samples import HANDBOOK, SCENARIOS
 from engine.web.code import python_for
-from engine.web.draft import Draft
 
 from .test_messages import wait_until
 

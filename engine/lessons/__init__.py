@@ -1,0 +1,1 @@
+"""The classroom walkthrough: predict, try, see why."""

@@ -1,0 +1,89 @@
+"""The figures of a request that a lesson can quote, or wait for."""
+
+from typing import Any, NamedTuple
+
+from ..changing import in_prefix
+from ..draft import Draft
+from ..lab import Lab
+from ..record import Record
+
+Figures = dict[str, Any]
+
+
+class RequestFigures(NamedTuple):
+    calls: int = 0
+    cause: str = ""
+    rules: str = ""
+    lifetime: int = 0
+    salted: bool = False
+    prewarm: bool = False
+    new_question: bool = False  # the suffix's last line was not asked before
+    total: int = 0
+    read: int = 0
+    written: int = 0
+    uncached: int = 0
+    computed: int = 0
+    read_share: float = 0
+    multiplier: float = 0
+    running: float = 0  # the multiplier of all calls so far
+    prefill_ms: float = 0
+    previous_ms: float = 0
+    answer: str = ""
+    unchanged: int = 0  # tokens before the first change
+    change_share: float = -1  # how far into the prompt that is; -1 if nothing changed
+    varying: int = 0  # kinds of change that the program still puts in the prefix
+    stored_tokens: int = 0
+    minutes: float = 0  # on the lesson's clock
+
+
+class SemanticFigures(NamedTuple):
+    reused: bool = False
+    similarity: float = 0
+    threshold: float = 0
+    matched: str = ""  # the nearest stored question
+    question: str = ""
+    tenant: str = ""
+    owner: str = ""  # the tenant who asked the matched question
+    answer: str = ""
+    lookup_ms: float = 0
+
+
+def of_last_request(lab: Lab, draft: Draft) -> Figures:
+    record, plan, request = lab.history[-1], lab.history[-1].plan, lab.history[-1].prompt.request
+    *_, previous, prefill = [0, *(1000 * old.timing.prefill for old in lab.history if old.timing)]
+    change = record.cause.change
+    return RequestFigures(
+        calls=record.number,
+        cause=record.cause.name,
+        rules=record.rules.name,
+        lifetime=record.rules.lifetime or 0,
+        salted=bool(request.salt),
+        prewarm=request.prewarm,
+        new_question=_question(record) not in map(_question, lab.history[:-1]),
+        total=plan.total,
+        read=plan.read,
+        written=plan.written,
+        uncached=plan.uncached,
+        computed=plan.total - plan.read,
+        read_share=plan.read / plan.total,
+        multiplier=record.cost.multiplier,
+        running=record.running.multiplier,
+        prefill_ms=prefill,
+        previous_ms=previous,
+        answer=excerpt(record.answer),
+        unchanged=change.token if change else 0,
+        change_share=change.token / plan.total if change else -1,
+        varying=len(in_prefix(draft)),
+        stored_tokens=lab.backend.index.shelf(lab.owner).tokens,
+        minutes=lab.skipped / 60,
+    )._asdict()
+
+
+def _question(record: Record) -> str:
+    return record.prompt.request.parts[-1].text.strip().rpartition("\n")[2]
+
+
+def excerpt(text: str, words: int = 12) -> str:
+    """Short enough to quote on a card."""
+    pieces = text.split()
+    return " ".join(pieces[:words]) + ("…" if len(pieces) > words else "")
