@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench browser
+.PHONY: run test lint bench browser deploy
 
 run: .venv/app.stamp
 	$(BIN)/python app.py $(ARGS)
@@ -17,6 +17,14 @@ lint: .venv/dev.stamp
 
 bench: .venv/dev.stamp browser
 	$(BIN)/python -m bench $(ARGS)
+
+# Uploads the committed files. The hardware applies when the Space is first created.
+HARDWARE ?= zero-a10g
+deploy: .venv/app.stamp
+	@test -n "$(SPACE)" || { echo "Usage: make deploy SPACE=owner/name [HARDWARE=l4x1]"; exit 2; }
+	$(BIN)/hf repos create "$(SPACE)" --type space --sdk gradio --flavor "$(HARDWARE)" --exist-ok
+	folder=$$(mktemp -d) && git archive HEAD | tar -x -C "$$folder" && \
+	$(BIN)/hf upload "$(SPACE)" "$$folder" . --type space --delete "*"; status=$$?; rm -rf "$$folder"; exit $$status
 
 # Uses a Chromium on PATH. Without one, takes Debian's as root, and otherwise Playwright's.
 browser: .venv/dev.stamp

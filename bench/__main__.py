@@ -8,18 +8,18 @@ import typer
 
 from engine.model.defaults import CPU_MODEL, GPU_MODEL, has_cuda
 
-from . import api, engine, page
+from . import api, classroom, engine, page, soak
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def main(
-    parts: Annotated[list[str] | None, typer.Argument(help="engine, page or api; all by default")] = None,
+    parts: Annotated[list[str] | None, typer.Argument(help="engine, page, api, class or soak; all by default")] = None,
     quick: Annotated[bool, typer.Option(help="Only the engine, with one model and one prefix.")] = False,
     model: Annotated[str | None, typer.Option(help="Both SmolLM2 sizes by default.")] = None,
 ) -> None:
     default = GPU_MODEL if has_cuda() else CPU_MODEL
-    parts = parts or (["engine"] if quick else ["engine", "page", "api"])
+    parts = parts or (["engine"] if quick else ["engine", "page", "api", "class", "soak"])
     print(f"{_processor()}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}")
     print("A figure is a median, and ± is half the range.")
     if "engine" in parts:
@@ -29,6 +29,10 @@ def main(
         page.measure(model or default)
     if "api" in parts:
         api.measure(model or SMALL_MODEL)
+    if "class" in parts:
+        classroom.measure(model or default)
+    if "soak" in parts:
+        soak.soak(model or SMALL_MODEL)
 
 
 def _processor() -> str:

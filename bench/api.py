@@ -1,7 +1,7 @@
 """What a call through an official SDK adds to the engine's own time."""
 
 from collections.abc import Callable
-from time import perf_counter, sleep
+from time import perf_counter
 from typing import Any
 
 import anthropic
@@ -10,21 +10,22 @@ import openai
 from engine.backend import Backend
 from engine.samples import HANDBOOK, LONG_HANDBOOK
 from engine.visitors import Visitors
-from engine.web.server import launch
 
-from .app import free_port
+from .app import serving
 from .report import spread, table
 
 
 def measure(model: str) -> None:
     """The server runs in this process, so that each call can be set against that same call's prefill."""
     visitors = Visitors(Backend(model))
-    visitors.scheduler.start(visitors.backend.load)
-    page, address = launch(visitors, "127.0.0.1", free_port())
-    while visitors.backend.status.stage not in ("ready", "failed"):
-        sleep(0.1)
+    visitors.backend.load()
+    with serving(visitors) as address:
+        _measure(visitors, address)
+
+
+def _measure(visitors: Visitors, address: str) -> None:
     claude: Any = anthropic.Anthropic(base_url=address, api_key="bench")
-    gpt: Any = openai.OpenAI(base_url=f"{address}v1", api_key="bench")
+    gpt: Any = openai.OpenAI(base_url=f"{address}/v1", api_key="bench")
 
     def messages(prefix: str, stream: bool) -> Any:
         system = [{"type": "text", "text": prefix, "cache_control": {"type": "ephemeral"}}]
@@ -57,4 +58,3 @@ def measure(model: str) -> None:
         for tokens, prefix in (("1,200", HANDBOOK), ("5,000", LONG_HANDBOOK))
     ]
     table("Milliseconds that an SDK call adds to a hit", ["endpoint", "prefix", "plain", "streamed"], rows)
-    page.close()

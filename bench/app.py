@@ -10,9 +10,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from playwright.sync_api import Browser, sync_playwright
+
+if TYPE_CHECKING:
+    from engine.visitors import Visitors
 
 CHECKOUT = (sys.executable, str(Path(__file__).parents[1] / "app.py"))
 
@@ -51,6 +54,19 @@ def running_app(
             yield app
         finally:
             process.kill()
+
+
+@contextmanager
+def serving(visitors: "Visitors", password: str | None = None) -> Iterator[str]:
+    """A real server in this process, so that the caller can look into the store behind it."""
+    from engine.web.server import launch
+
+    page, address = launch(visitors, "127.0.0.1", free_port(), password)
+    visitors.start()
+    try:
+        yield address.rstrip("/")
+    finally:
+        page.close(verbose=False)
 
 
 @contextmanager

@@ -86,7 +86,8 @@ def _llamas(backend: Backend, stock: Stock, folder: Path) -> dict[str, Any]:
         return {}
     from .llama import variants
 
-    return variants(stock.model, folder)
+    assert backend.checkpoint
+    return variants(stock.model, backend.checkpoint.folder, folder)
 
 
 def _check_logits(backend: Backend, stock: Stock, llamas: dict[str, Any], prompts: Prompts) -> None:

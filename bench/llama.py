@@ -5,7 +5,6 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-import gguf
 import llama_cpp
 import numpy as np
 import torch
@@ -13,6 +12,7 @@ import torch
 from engine.prompt import Prompt
 
 from .contenders import DECODE_STEPS
+from .gguf_file import write_gguf
 
 
 class LlamaCpp:
@@ -40,47 +40,13 @@ class LlamaCpp:
         return np.ctypeslib.as_array(llama_cpp.llama_get_logits_ith(self.llama.ctx, -1), (self.llama.n_vocab(),))
 
 
-def variants(model: Any, folder: Path) -> dict[str, LlamaCpp]:
+def variants(model: Any, source: Path, folder: Path) -> dict[str, LlamaCpp]:
     """F16 and Q8_0, each with and without flash attention."""
     files = {"F16": folder / "f16.gguf", "Q8_0": folder / "q8.gguf"}
-    _write_gguf(model, files["F16"])
+    write_gguf(model, source, files["F16"])
     found = {f"F16{suffix}": LlamaCpp(files["F16"], bool(suffix)) for suffix in ("", " flash")}
     options = llama_cpp.llama_model_quantize_default_params()
     options.ftype = llama_cpp.LLAMA_FTYPE_MOSTLY_Q8_0
     if llama_cpp.llama_model_quantize(bytes(files["F16"]), bytes(files["Q8_0"]), ctypes.byref(options)):
         raise RuntimeError("llama.cpp could not quantise the model")
     return found | {f"Q8_0{suffix}": LlamaCpp(files["Q8_0"], bool(suffix)) for suffix in ("", " flash")}
-
-
-def _write_gguf(model: Any, file: Path) -> None:
-    config, writer = model.config, gguf.GGUFWriter(file, "llama")
-    writer.add_tokenizer_model("none")
-    counts = {
-        "vocab_size": config.vocab_size,
-        "context_length": config.max_position_embeddings,
-        "embedding_length": config.hidden_size,
-        "feed_forward_length": config.intermediate_size,
-        "block_count": config.num_hidden_layers,
-        "attention.head_count": config.num_attention_heads,
-        "attention.head_count_kv": config.num_key_value_heads,
-    }
-    for key, count in counts.items():
-        writer.add_uint32(f"llama.{key}", count)
-    writer.add_float32("llama.attention.layer_norm_rms_epsilon", config.rms_norm_eps)
-    writer.add_float32("llama.rope.freq_base", config.rope_parameters["rope_theta"])
-
-    their_names = gguf.TensorNameMap(gguf.MODEL_ARCH.LLAMA, config.num_hidden_layers)
-    for name, parameter in model.named_parameters():
-        module, values = name.removesuffix(".weight"), parameter.detach().numpy()
-        if module.endswith(("q_proj", "k_proj")):
-            # Its RoPE pairs row 2i with 2i + 1, where transformers pairs row i with i + half a head.
-            rows = np.arange(len(values)).reshape(-1, 2, config.head_dim // 2).swapaxes(1, 2)
-            values = values[rows.ravel()]
-        writer.add_tensor(f"{their_names[module]}.weight", values.astype("float16") if values.ndim > 1 else values)
-    for write in (
-        writer.write_header_to_file,
-        writer.write_kv_data_to_file,
-        writer.write_tensors_to_file,
-        writer.close,
-    ):
-        write()

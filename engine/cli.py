@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-from .model.defaults import CPU_MODEL, GPU_MODEL, has_cuda
+from .model.defaults import CPU_MODEL, GPU_MODEL, has_cuda, is_zerogpu
+
+LOOPBACK = ("127.0.0.1", "localhost", "::1", "[::1]")
 
 # A traceback's local variables could hold a prompt.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -37,25 +39,45 @@ def serve(
             show_default="2048, or half of a GPU's free memory",
         ),
     ] = None,
+    password: Annotated[
+        str | None,
+        typer.Option(envvar="PREFIXLAB_PASSWORD", help="The page asks for it, and the API takes only its keys."),
+    ] = None,
+    engine_url: Annotated[
+        str | None,
+        typer.Option(envvar="PREFIXLAB_ENGINE_URL", help="A vLLM or llama.cpp server, in place of the local model."),
+    ] = None,
 ) -> None:
     """Prefix Lab: watch a real KV cache get written, read and broken."""
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
     os.environ["GRADIO_SSR_MODE"] = "false"
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
+    if is_zerogpu():
+        import spaces  # noqa: F401  (it must come before anything touches CUDA)
+
     from .backend import Backend
+    from .remote.backend import RemoteBackend
+    from .remote.server import Server
     from .visitors import Visitors
     from .web.server import launch
 
-    gpu = has_cuda()
-    visitors = Visitors(Backend(model or (GPU_MODEL if gpu else CPU_MODEL), store_mb, long_sample=gpu))
+    host = host or os.environ.get("GRADIO_SERVER_NAME", "127.0.0.1")  # a Space sets that one
+    if engine_url:
+        backend: Backend = RemoteBackend(model or CPU_MODEL, Server(engine_url, one_user=host in LOOPBACK))
+    else:
+        gpu = has_cuda()
+        backend = Backend(model or (GPU_MODEL if gpu else CPU_MODEL), store_mb, long_sample=gpu)
+        if is_zerogpu():
+            backend.load()  # ZeroGPU takes the weights from this thread, at the launch
+    visitors = Visitors(backend)
     try:
-        page, address = launch(visitors, host, port)
+        page, address = launch(visitors, host, port, password)
     except OSError:
         typer.echo("Cannot listen on that address and port. Choose others with --host and --port.", err=True)
         raise typer.Exit(1) from None
     typer.echo(f"Prefix Lab is at {address}")
-    visitors.scheduler.start(visitors.backend.load)
+    visitors.start()
     page.block_thread()
 
 

@@ -18,6 +18,7 @@ class Timing:
     cache: float  # the part of the prefill spent on look-up, gathering and storing
     first_token: float | None = None  # from arrival, with tokenising and waiting
     decode: float = 0  # for the tokens after the first
+    transfer: float = 0  # ZeroGPU: copying blocks to and from the GPU, which is no part of the prefill
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,18 @@ class Record(Attempt):
     answer: str = ""
     output_tokens: int = 0
     stop_sequence: str | None = None
+    shared: bool = False  # another visitor's run of the same lesson step served this one
+    remote: bool = False  # an outside server ran it, so "prefill" is the time to its first token
+    counted: bool = True  # False if that server did not say how many tokens it read
+
+    def with_token(self, seconds: float, since_arrival: float) -> "Record":
+        assert self.timing
+        timing = (
+            replace(self.timing, decode=self.timing.decode + seconds)
+            if self.output_tokens
+            else replace(self.timing, first_token=since_arrival)
+        )
+        return replace(self, timing=timing, output_tokens=self.output_tokens + 1)
 
     def answering(self, text: str, stops: tuple[str, ...]) -> "Record":
         """With this answer, cut at the first stop sequence in it."""
@@ -45,4 +58,9 @@ class Record(Attempt):
 
     @property
     def usage(self) -> dict[str, Any]:
-        return self.rules.usage(self.plan, self.output_tokens)
+        return self.reported(self.rules.usage(self.plan, self.output_tokens))
+
+    def reported(self, usage: dict[str, Any]) -> dict[str, Any]:
+        """A count that an outside server left out is null, and never zero."""
+        unknown = {"prompt_tokens_details": None, "cache_read_input_tokens": None}
+        return usage if self.counted else {name: unknown.get(name, value) for name, value in usage.items()}

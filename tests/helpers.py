@@ -76,7 +76,7 @@ class Recorder:
             self.computed += len(tokens)
             return self.runner.decoder(tokens, cache)
 
-        counting.in_place = self.runner.decoder.in_place
+        vars(counting).update(in_place=self.runner.decoder.in_place, device=self.runner.decoder.device)
         for event in replace(self.runner, decoder=counting).run(job):
             if isinstance(event, Prefilled):
                 self.logits, self.prefilled = event.logits, self.computed

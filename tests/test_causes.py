@@ -1,6 +1,7 @@
 import pytest
 
 from engine.causes import describe
+from engine.lab import Arrival
 from engine.prompt import Part, Request, tool_part, two_boxes
 from engine.samples import HANDBOOK
 
@@ -76,7 +77,7 @@ def test_a_cleared_cache_is_cold(lab):
 
 def test_a_request_that_arrived_before_the_first_response_misses(lab):
     send(lab)
-    assert send(lab, elapsed=1).cause.name == "parallel"
+    assert send(lab, arrival=Arrival(waited=1)).cause.name == "parallel"
 
 
 def conversation(*texts):

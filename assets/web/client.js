@@ -33,7 +33,7 @@ export async function watch(onState, onOffline) {
   for (;;) {
     const state = await server.watch({ key, inLessons, version, settled }).catch(() => null);
     if (state) {
-      [version, settled] = [state.version, ["ready", "failed"].includes(state.status.stage)];
+      [version, settled] = [state.version, state.status.stage === "ready"];
       onState(state);
       if (state.busy && !state.waiting && !state.working) await pause(STREAM_MS);
     } else {

@@ -19,12 +19,14 @@ export async function startLessons(refused) {
   $("restart").onclick = () => open(card.number, true);
   document.addEventListener("keydown", stepByKey);
   startSemanticPanel();
-  if (!(await open(/^\d+$/.test(number) ? Number(number) : null))) await open(null, false, false);
+  // If that lesson cannot open, its message stays while the first that can is shown.
+  if (await open(/^\d+$/.test(number) ? Number(number) : null)) return;
+  for (const other of [null, ...titles.map(([n]) => n)]) if (await open(other, false, true)) return;
 }
 
-async function open(number, restart = false, clearsProblem = true) {
+async function open(number, restart = false, quietly = false) {
   const reply = await act("open_lesson", { number, restart });
-  if (reply.refused || clearsProblem) onRefusal(reply.refused);
+  if (!quietly) onRefusal(reply.refused);
   if (reply.refused) return false;
   const url = new URL(location);
   url.searchParams.set("lesson", reply.number);
@@ -54,7 +56,7 @@ export function showLesson(next, busy) {
     const verdict = card.answer && (card.right ? "✓ You predicted it." : `✗ The answer: ${card.answer}`);
     const retry = attempts && phase === "try" && !busy && "Not there yet. Keep going, or restart the lesson.";
     say("lesson-phase", `${PHASES[phase]} · ${step} of ${steps}`);
-    say("lesson-note", verdict || retry || "");
+    say("lesson-note", [verdict || retry, card.shared && "One real run served everyone who asked just now."].filter(Boolean).join(" "));
     say("lesson-text", text);
     const hadFocus = $("lesson").contains(document.activeElement) && document.activeElement.tagName !== "SELECT";
     $("lesson-actions").replaceChildren(...buttons(busy));

@@ -160,6 +160,7 @@ function draw() {
   drawStatus(state.status);
   drawEditor();
   drawStage(shown());
+  $("store").hidden = state.status.remote;
   showSettings(state.store);
   showMeters(state.last, state.history[1], forecast());
   if (state.lesson) showLesson(state.lesson, state.busy);
@@ -187,7 +188,7 @@ function drawEditor() {
   once("forecast", words, () => $("forecast").replaceChildren(make("span", { class: "tag" }, "Preview"), words));
   $("send").ariaDisabled = !maySend();
   $("stop").hidden = !state.busy;
-  const last = prefilling() ? null : state.last;
+  const last = state.working ?? (prefilling() ? null : state.last);
   const note = { stopped: "stopped", length: last?.outputTokens ? "cut off at the token limit" : "none: this was a pre-warm" };
   say("answer-note", (state.lesson?.semantic?.reused && "from the semantic cache") || (note[last?.stage] ?? "always generated afresh"));
   say("answer", state.lesson?.semantic?.reused ? state.lesson.semantic.answer : (last?.answer ?? ""));
@@ -195,8 +196,8 @@ function drawEditor() {
 
 function drawStage(record) {
   const isPreview = !record || record.stage === "preview";
-  if (state.waiting && view === "sent") {
-    showVerdict("Sent", "waiting", state.status.stage === "ready" ? "Waiting for the model." : "Waiting for the model to load.", "Waiting does not count as prefill time.");
+  if ((state.waiting || state.working?.remote) && view === "sent") {
+    showVerdict("Sent", "waiting", state.status.stage === "ready" ? `Waiting for the model${state.place > 1 ? `: you are number ${state.place} in the queue` : ""}.` : "Waiting for the model to load.", "Waiting does not count as prefill time.");
   } else if (!record) {
     showVerdict("Preview", "preview", state.lesson ? "No preview for now." : "Nothing to show yet.", state.status.message || problem.draft);
   } else {

@@ -19,7 +19,7 @@ function bars(id, rows) {
 // Only a request that was really sent carries data-meter.
 function meter(id, text, value, sent) {
   say(id, text);
-  if (sent) Object.assign($(id).dataset, { meter: id, value });
+  if (sent) Object.assign($(id).dataset, { meter: id, value: value ?? "unknown" });
   else ["meter", "value"].forEach((name) => delete $(id).dataset[name]);
 }
 
@@ -40,9 +40,9 @@ function blank() {
 }
 
 function showTokens(record, previous, sent) {
-  say("tokens-kind", sent ? "counted" : "preview · counted");
-  for (const name of ["read", "written", "uncached"]) meter(name, count(record[name]), record[name], sent);
-  const row = (label, call) => call && [label, tokenBar(call), `${percent(call.read / call.total)} read`];
+  say("tokens-kind", sent ? (record.remote ? "the engine's count" : "counted") : "preview · counted");
+  for (const name of ["read", "written", "uncached"]) meter(name, record[name] === null ? "?" : count(record[name]), record[name], sent);
+  const row = (label, call) => call && [label, tokenBar(call), call.read === null ? "unknown" : `${percent(call.read / call.total)} read`];
   bars("token-bars", [row(sent ? "this call" : "next call", record), row("previous", previous)]);
   say("usage", JSON.stringify(record.usage, null, 2));
 }
@@ -61,7 +61,9 @@ function showPrefill(record, previous) {
   const longest = Math.max(timing.prefill, previous?.prefill ?? 0);
   const row = (label, call) => call && [label, bar([[call.read > call.total / 2 ? "R" : "W", call.prefill / longest]]), ms(call.prefill)];
   bars("prefill-bars", [row("this call", record), row("previous", previous)]);
-  const wait = timing.wait > 0.05 ? ` (${ms(timing.wait)} waiting)` : "";
+  say("prefill-title", record.remote ? "Time to first token" : "Prefill");
+  say("prefill-kind", record.shared ? "measured on a shared run" : "measured");
+  const wait = timing.transfer ? ` (${ms(timing.wait)} GPU wait, ${ms(timing.transfer)} copying)` : timing.wait > 0.05 ? ` (${ms(timing.wait)} waiting)` : "";
   const first = timing.first_token === null ? "no token generated" : `first token at ${ms(timing.first_token)}${wait}`;
   const more = outputTokens - 1;
   say("decode", more > 0 ? `${first}; then ${plural(more, "token")} decoded in ${ms(timing.decode)}` : first);
@@ -75,7 +77,7 @@ function showCost({ billed, cost, multiplier, running, read, total }, sent) {
   const scale = Math.max(multiplier, 1);
   const amount = billed ? dollars : count;
   bars("cost-bars", [
-    [sent ? "this call" : "next call", bar([[read > total / 2 ? "R" : "W", multiplier / scale]]), amount(cost.cached)],
+    multiplier !== null && [sent ? "this call" : "next call", bar([[read > total / 2 ? "R" : "W", multiplier / scale]]), amount(cost.cached)],
     ["no cache", bar([["plain", 1 / scale]]), amount(cost.plain)],
   ]);
   say("running", sent ? `so far ${amount(running.cached)}${billed ? "" : " tokens"}; with no cache ${amount(running.plain)}` : "");

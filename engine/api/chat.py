@@ -64,4 +64,4 @@ def _finish(record: Record) -> str:
 
 
 def _usage(record: Record) -> Json:
-    return chat_usage(record.plan, record.output_tokens, bills_writes=record.rules.uses_markers)
+    return record.reported(chat_usage(record.plan, record.output_tokens, bills_writes=record.rules.uses_markers))

@@ -35,11 +35,15 @@ class Messages(Dialect):
             "model": self.model,
             "content": [{"type": "text", "text": record.answer}] if record.answer else [],
             **_stop(record),
-            "usage": messages_usage(record.plan, record.output_tokens),
+            "usage": record.reported(messages_usage(record.plan, record.output_tokens)),
         }
 
     def opening(self, record: Record) -> Iterator[str]:
-        unfinished: Json = {"content": [], "stop_reason": None, "usage": messages_usage(record.plan, 0)}
+        unfinished: Json = {
+            "content": [],
+            "stop_reason": None,
+            "usage": record.reported(messages_usage(record.plan, 0)),
+        }
         yield self.event(
             {"type": "message_start", "message": self.reply(record) | unfinished | {"stop_sequence": None}}
         )
@@ -49,7 +53,7 @@ class Messages(Dialect):
         return self.event({"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": text}})
 
     def closing(self, record: Record) -> Iterator[str]:
-        usage = messages_usage(record.plan, record.output_tokens)
+        usage = record.reported(messages_usage(record.plan, record.output_tokens))
         del usage["cache_creation"]  # these counts are cumulative, and have no split by lifetime
         yield self.event({"type": "content_block_stop", "index": 0})
         yield self.event({"type": "message_delta", "delta": _stop(record), "usage": usage})

@@ -22,28 +22,32 @@ MAX_BODY_BYTES = 4_000_000
 DISCONNECT_CHECK_SECONDS = 0.25
 
 
-def api_routes(visitors: Visitors) -> list[Route]:
+def api_routes(visitors: Visitors, only_page_keys: bool) -> list[Route]:
+    def key_of(http: Request) -> str:
+        key = http.headers.get("x-api-key") or http.headers.get("authorization", "").partition(" ")[2].strip()
+        if not key or (only_page_keys and not visitors.knows(key)):
+            raise ApiError(401, "Send the API key that the page gives you under Show as code.")
+        return key
+
     return [
-        Route("/v1/messages", partial(_serve, Messages, visitors), methods=["POST"]),
-        Route("/v1/chat/completions", partial(_serve, Chat, visitors), methods=["POST"]),
-        Route("/v1/models", _models),
+        Route("/v1/messages", partial(_serve, Messages, visitors, key_of), methods=["POST"]),
+        Route("/v1/chat/completions", partial(_serve, Chat, visitors, key_of), methods=["POST"]),
+        Route("/v1/models", partial(_models, key_of if only_page_keys else lambda http: "")),
         Route("/v1/{path:path}", _not_served, methods=["GET", "POST", "DELETE"]),
         Route("/healthz", partial(_health, visitors)),
     ]
 
 
-async def _serve(kind: type[Dialect], visitors: Visitors, http: Request) -> Response:
+async def _serve(kind: type[Dialect], visitors: Visitors, key_of: Callable[[Request], str], http: Request) -> Response:
     try:
-        key = http.headers.get("x-api-key") or http.headers.get("authorization", "").partition(" ")[2].strip()
-        if not key:
-            raise ApiError(401, "Send an API key. The page shows yours under Code.")
+        key = key_of(http)
         dialect = kind(await _body(http))
         if visitors.backend.status.stage == "failed" or not visitors.backend.template:
             raise ApiError(503, visitors.backend.status.message or "The model is still loading.")
         visitor = visitors.get(key)
         call = await run_in_threadpool(visitor.send, dialect.request, dialect.rules, dialect.sampling)
         # A stream begins only after the prefill, so that a failure there still gets its status code.
-        record = await _until(http, visitor, call, lambda: dialect.stream and call.prefilled)
+        record = await _until(http, visitor, call, lambda: dialect.stream and call.answering)
     except ValidationError as invalid:
         first = invalid.errors()[0]
         return _error(kind, 400, f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}.")
@@ -62,7 +66,7 @@ async def _events(dialect: Dialect, http: Request, visitor: Visitor, call: Call,
     try:
         yield "".join(dialect.opening(record))
         while True:
-            finished = record.stage != "decode"
+            finished = record.stage not in ("prefill", "decode")
             text = record.answer[sent : None if finished else max(len(record.answer) - undecided, 0)]
             if text:
                 yield dialect.delta(text)
@@ -108,13 +112,22 @@ def _error(kind: type[Dialect], status: int, message: str) -> Response:
 
 
 async def _not_served(http: Request) -> Response:
-    kind = Messages if "anthropic-version" in http.headers else Chat
-    return _error(kind, 404, "This lab serves POST /v1/messages, POST /v1/chat/completions and GET /v1/models.")
+    return _error(
+        _dialect_of(http), 404, "This lab serves POST /v1/messages, POST /v1/chat/completions and GET /v1/models."
+    )
 
 
-async def _models(http: Request) -> Response:
+def _dialect_of(http: Request) -> type[Dialect]:
+    return Messages if "anthropic-version" in http.headers else Chat
+
+
+async def _models(key_of: Callable[[Request], str], http: Request) -> Response:
+    try:
+        key_of(http)
+    except ApiError as error:
+        return _error(_dialect_of(http), error.status, str(error))
     owners = {model: preset.provider or "local" for preset in PRESETS.values() for model in preset.models}
-    if "anthropic-version" not in http.headers:
+    if _dialect_of(http) is Chat:
         listed = [{"id": model, "object": "model", "created": 0, "owned_by": owners[model]} for model in owners]
         return JSONResponse({"object": "list", "data": listed})
     same = {"type": "model", "created_at": "1970-01-01T00:00:00Z", "lifecycle": "active"}

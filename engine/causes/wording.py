@@ -30,6 +30,14 @@ WORDS = {
     "too-short": ("Too short to cache", ""),
     "expired": ("The entry expired", "Each hit renews it; a longer gap needs a longer lifetime."),
     "evicted": ("Memory was full", "The least recently used blocks go first, tails before heads."),
+    "unexplained": (
+        "Nothing in the request explains it",
+        "Look at routing, a gateway, or a cache that is off or full.",
+    ),
+    "unknown": (
+        "The engine did not say what it read",
+        "vLLM needs --enable-prompt-tokens-details, and some versions omit a zero.",
+    ),
     "parallel": ("The first response had not begun", "Let one request start answering, then send the rest."),
 }
 NAMES = {" ": "a space", "\n": "a line break", "\t": "a tab", "\r": "a carriage return"}
@@ -48,6 +56,8 @@ def describe(cause: Cause, attempt: Attempt) -> tuple[str, str]:
     elif cause.name == "too-short":
         length = max(attempt.rules.write_points(attempt.prompt), default=len(attempt.prompt))
         happened += f": {length:,} tokens, and the minimum is {max(attempt.rules.minimum, attempt.rules.step):,}"
+    if cause.name in ("unknown", "unexplained"):
+        return f"{'Unknown' if cause.name == 'unknown' else 'Miss'}. {happened}.", advice
     verdict = "Hit" if cause.name == "hit" else "Partial hit" if attempt.plan.read else "Miss"
     return f"{verdict}. {happened}.", f"{_consequence(cause, attempt)} {advice}".strip()
 
@@ -95,6 +105,8 @@ def _consequence(cause: Cause, attempt: Attempt) -> str:
     if plan.read:
         kept = "before the change are read" if cause.change else "are still there to read"
         return f"The {plan.read:,} tokens {kept}; the {computed:,} after them are computed again."
+    if not plan.written and attempt.rules.prices is None and cause.name != "too-short":
+        return f"All {computed:,} tokens are computed."
     if not plan.written:
         return f"All {computed:,} tokens are computed, and none is stored. No error says so."
     if cause.change and attempt.rules.uses_markers:

@@ -62,7 +62,7 @@ def of_last_request(lab: Lab, draft: Draft) -> Figures:
         new_question=_question(record) not in map(_question, lab.history[:-1]),
         total=plan.total,
         read=plan.read,
-        written=plan.written,
+        written=plan.total - plan.read if record.remote else plan.written,  # such a server stores what it computes
         uncached=plan.uncached,
         computed=plan.total - plan.read,
         read_share=plan.read / plan.total,

@@ -136,6 +136,15 @@ class Lesson(Strict):
     draft: DraftFields = {}
     steps: list[Step] = Field(min_length=1)
 
+    @property
+    def needs_the_local_model_for(self) -> str:
+        experiments = {step.experiment for step in self.steps}
+        if experiments & {"compare_logits", "count_bytes", "compare_kv", "reuse_stale"}:
+            return "the model's tensors"
+        if any(step.task for step in self.steps) and self.draft.get("rules") != "self-hosted":
+            return "a provider's rules"
+        return "control of the store" if any(step.prepare.capacity for step in self.steps) else ""
+
 
 def lesson_files() -> dict[int, Path]:
     """By the number that starts each file's name."""

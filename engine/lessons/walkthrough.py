@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import replace
+from itertools import accumulate
 from secrets import token_hex
 from time import perf_counter
 from typing import Literal
@@ -10,10 +11,11 @@ from .. import changing
 from ..backend import Backend
 from ..draft import Draft
 from ..errors import Refusal
-from ..lab import Lab
+from ..lab import Arrival
 from ..model.job import Sampling
 from ..record import Record
-from ..samples import HANDBOOK
+from ..remote.backend import new_lab
+from ..samples import HANDBOOK, QUESTIONS
 from .exhibits import Exhibit
 from .experiments import EXPERIMENTS
 from .figures import Figures, SemanticFigures, excerpt, of_last_request
@@ -32,8 +34,13 @@ class Walkthrough:
     _start: Draft  # as the step began
 
     def __init__(self, backend: Backend, number: int, lesson: Lesson) -> None:
+        if backend.remote and (need := lesson.needs_the_local_model_for):
+            raise Refusal(
+                f"Lesson {number} needs {need}, which an outside engine does not give. Run without --engine-url."
+            )
         self.number, self.lesson = number, lesson
-        self.lab, self.semantic = _held_lab(backend), SemanticCache()
+        # Its lab has no clock, so that a slow reader's entry does not expire.
+        self.lab, self.semantic = new_lab(backend, clock=None), SemanticCache()
         self.choices: dict[int, int] = {}  # step -> option, counted from 1
         self._enter(0)
 
@@ -75,15 +82,14 @@ class Walkthrough:
             yield from self._run(draft, prewarm, waited)
         self._notice(figures if figures.get("reused") else of_last_request(self.lab, draft) | figures)
 
-    def solve(self, draft: Draft) -> Records:
+    def solve(self, draft: Draft, waited: float = 0) -> Records:
         """Runs the step's experiment, or does its task as a learner would."""
         if self.phase != "try":
             return
         if self.step.experiment:
-            experiment, _ = EXPERIMENTS[self.step.experiment]
-            figures, self.exhibit = yield from experiment(self.lab, self._start, **self.step.options)
-            self._notice(figures)
+            yield from self._experiment(self.step.experiment, waited)
             return
+        queued = perf_counter() - waited
         self.draft = draft if self._start.changing else self._start  # the program's lines have moved on since
         for move in self.step.solution:
             self._apply(move)
@@ -91,10 +97,30 @@ class Walkthrough:
                 if self.phase == "try":
                     sent = self.draft
                     self._show(changing.renew(sent))
-                    yield from self.send(sent, move.prewarm)
+                    yield from self.send(sent, move.prewarm, perf_counter() - queued)
+
+    def _experiment(self, name: str, waited: float) -> Records:
+        """An experiment uses only the lesson's own text, so one run can serve all who ask at the same time."""
+        runs, key, owner = self.lab.backend.shared_runs, (self.number, self.index), self.lab.owner
+        if shared := runs.find(key, owner, perf_counter() - waited):
+            shared.served.add(owner)
+            (figures, self.exhibit), self.shared = shared.results[0], True
+        else:
+            figures, self.exhibit = yield from EXPERIMENTS[name][0](self.lab, self._start, **self.step.options)
+            if self.step.satisfied_by(ALWAYS | figures):
+                runs.keep(key, owner, (figures, self.exhibit))
+        self._notice(figures)
+
+    def _is_shipped(self, draft: Draft) -> bool:
+        """Whether all its text is the lesson's own, as the step begins or as its solution leaves it."""
+        versions = list(accumulate(self.step.solution, _edited, initial=self._start))
+        questions = {*QUESTIONS.values(), *(version.suffix for version in versions)}
+        texts = [(version.prefix, [part.text for part in version.parts]) for version in versions]
+        own = (draft.prefix, [part.text for part in draft.parts]) in texts and draft.suffix in questions
+        return own and draft.salt == self._start.salt and not draft.changing
 
     def _enter(self, index: int) -> None:
-        self.index, self.attempts, self.figures = index, 0, dict(ALWAYS)
+        self.index, self.attempts, self.figures, self.shared = index, 0, dict(ALWAYS), False
         self.phase = "predict" if self.step.predict else "try" if self.step.task else "explain"
         self.exhibit = None
         self.draft = Draft.model_validate({"prefix": HANDBOOK} | self.lesson.draft)
@@ -104,9 +130,8 @@ class Walkthrough:
     def _apply(self, move: Move) -> None:
         if move.fresh:
             self.lab.clear()
-            self.lab, self.semantic = _held_lab(self.lab.backend), SemanticCache()
-        draft = Draft.model_validate(self.draft.model_dump() | move.set)
-        draft = draft.replacing(*move.replace) if move.replace else draft
+            self.lab, self.semantic = new_lab(self.lab.backend, clock=None), SemanticCache()
+        draft = _edited(self.draft, move)
         for kind in move.vary:
             draft = (
                 draft.with_(changing=draft.changing | {kind: "order"})
@@ -128,7 +153,12 @@ class Walkthrough:
 
     def _run(self, draft: Draft, prewarm: bool, waited: float) -> Records:
         prompt = self.lab.backend.render(replace(draft.request(), prewarm=prewarm))
-        yield from self.lab.run(prompt, draft.rule_set(), Sampling(0 if prewarm else ANSWER_TOKENS), waited)
+        yield from self.lab.run(
+            prompt,
+            draft.rule_set(),
+            Sampling(0 if prewarm else ANSWER_TOKENS),
+            Arrival(waited, shipped=self._is_shipped(draft)),
+        )
 
     def _send_through_semantic_cache(self, draft: Draft, waited: float) -> Generator[Record, None, Figures]:
         from ..model.embedder import embed  # downloads its model on first use
@@ -155,6 +185,6 @@ class Walkthrough:
             self.phase = "explain"
 
 
-def _held_lab(backend: Backend) -> Lab:
-    """Its clock moves only when told to, so that a slow reader's entry does not expire."""
-    return Lab(backend, clock=lambda: 0)
+def _edited(draft: Draft, move: Move) -> Draft:
+    draft = Draft.model_validate(draft.model_dump() | move.set)
+    return draft.replacing(*move.replace) if move.replace else draft

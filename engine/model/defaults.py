@@ -1,5 +1,6 @@
-"""The model to load when none is named."""
+"""What the machine has, and the model to load on it when none is named."""
 
+import os
 import shutil
 
 CPU_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -7,7 +8,13 @@ CPU_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 GPU_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
+def is_zerogpu() -> bool:
+    return os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
+
+
 def has_cuda() -> bool:
+    if is_zerogpu():
+        return True
     if not shutil.which("nvidia-smi"):  # spares most machines the wait for torch before the page is up
         return False
     import torch

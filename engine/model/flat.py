@@ -55,10 +55,14 @@ class FlatDecoder:
                     down=linear(mlp.down_proj),
                 )
             )
-        self.embedding = body.embed_tokens.weight.to(device, copy=True)  # lets go of the checkpoint file
+        self.embedding: Tensor = body.embed_tokens.weight.to(device, copy=True)  # lets go of the checkpoint file
         self.rotary = body.rotary_emb.to(device)
         self.final_norm = gain(body.norm.weight)
         self.head = linear(model.lm_head)
+
+    @property
+    def device(self) -> torch.device:
+        return self.embedding.device
 
     def __call__(self, tokens: Tensor, cache: WorkingCache) -> Tensor:
         """Runs the tokens that follow the cached ones, and returns the last one's logits."""

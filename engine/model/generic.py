@@ -31,6 +31,10 @@ class GenericDecoder:
     def __init__(self, model: Any, device: torch.device) -> None:
         self.model = model.to(device)
 
+    @property
+    def device(self) -> torch.device:
+        return self.model.device  # type: ignore[no-any-return]
+
     def __call__(self, tokens: Tensor, cache: WorkingCache) -> Tensor:
         layers = Cache(layers=[BufferLayer(buffer, len(cache)) for buffer in cache.buffer])
         cache.grow(len(tokens))

@@ -34,6 +34,7 @@ class Prefilled:
     logits: np.ndarray
     seconds: float  # of work, without the pauses between reports
     copy_seconds: float  # the part of that spent gathering and storing blocks
+    transfer_seconds: float = 0
 
 
 @dataclass(frozen=True)

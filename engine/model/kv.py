@@ -20,12 +20,14 @@ class WorkingCache:
     Both tensors are [layer, K or V, KV head, token, head dim].
     """
 
-    def __init__(self, pool: Tensor, slots: list[int], capacity: int, in_place: bool, lendable: int) -> None:
+    def __init__(
+        self, pool: Tensor, slots: list[int], capacity: int, in_place: bool, lendable: int, device: torch.device
+    ) -> None:
         """Only the first `lendable` tokens may stay in the pool: later ones will be stored from here."""
         self.in_place = in_place
         lent = max(_runs(slots[:lendable]), key=len, default=range(0)) if in_place else range(0)
         self.lent = pool[:, :, :, lent.start : lent.stop]
-        self.buffer = pool.new_empty(*pool.shape[:3], capacity - len(lent), pool.shape[4])
+        self.buffer = pool.new_empty(*pool.shape[:3], capacity - len(lent), pool.shape[4], device=device)
         self.filled = 0
         for run in _runs([slot for slot in slots if slot not in lent]):
             self.buffer[:, :, :, self.filled : self.filled + len(run)] = pool[:, :, :, run.start : run.stop]

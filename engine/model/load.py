@@ -10,12 +10,12 @@ from transformers.cache_utils import get_layer_types_and_kwargs
 from transformers.utils import logging
 
 from ..errors import Refusal
+from .defaults import is_zerogpu
 from .flat import FlatDecoder, is_flat
 from .generic import GenericDecoder
-from .job import Job, Sampling
 from .runner import Decoder, Runner
 
-HOST_STORE_MB = 2048
+HOST_STORE_MB, ZEROGPU_STORE_MB = 2048, 8192
 
 
 def check_supported(folder: Path) -> None:
@@ -38,7 +38,7 @@ def check_supported(folder: Path) -> None:
 @torch.no_grad()
 def load_runner(folder: Path, store_mb: int | None, end_of_turn: int | None, fast: bool = True) -> Runner:
     logging.disable_progress_bar()
-    device = PartialState().device
+    device = torch.device("cuda") if is_zerogpu() else PartialState().device  # ZeroGPU only pretends, until a call
     dtype = _dtype(device)
     flat = is_flat(AutoConfig.from_pretrained(folder))
     # The flat decoder converts one layer at a time, so the weights are never all in memory twice.
@@ -47,27 +47,33 @@ def load_runner(folder: Path, store_mb: int | None, end_of_turn: int | None, fas
 
     eos = model.generation_config.eos_token_id
     stop_tokens = frozenset(t for t in [end_of_turn, *(eos if isinstance(eos, list) else [eos])] if t is not None)
-    runner = Runner(decoder, _pool(model.config, store_mb, device, dtype), stop_tokens)
-    # The first pass starts threads and picks kernels. No visitor should be timed on that.
-    for _ in runner.run(Job(list(range(32)), sampling=Sampling(2))):
-        pass
+    if is_zerogpu():
+        from .zerogpu import on_zerogpu, shared_pool
+
+        shape = _pool_shape(model.config, store_mb or ZEROGPU_STORE_MB, dtype)
+        return on_zerogpu(Runner(decoder, shared_pool(shape, dtype), stop_tokens))
+    if store_mb is None:
+        store_mb = torch.cuda.mem_get_info(device)[0] // 2_000_000 if device.type == "cuda" else HOST_STORE_MB
+    # Left uninitialised, host memory is taken only as it is first written.
+    pool = torch.empty(_pool_shape(model.config, store_mb, dtype), device=device, dtype=dtype)
+    runner = Runner(decoder, pool, stop_tokens)
+    runner.warm_up()
     return runner
 
 
 def _dtype(device: torch.device) -> torch.dtype:
     if device.type != "cuda":
         return torch.float32
+    if is_zerogpu():  # whose GPUs all have it, and cannot be asked yet
+        return torch.bfloat16
     return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
 
 
-def _pool(config: Any, store_mb: int | None, device: torch.device, dtype: torch.dtype) -> torch.Tensor:
+def _pool_shape(config: Any, store_mb: int, dtype: torch.dtype) -> tuple[int, ...]:
     config = config.get_text_config(decoder=True)
     kv_heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
     head_dim = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
-    if store_mb is None:
-        store_mb = torch.cuda.mem_get_info(device)[0] // 2_000_000 if device.type == "cuda" else HOST_STORE_MB
     slots = store_mb * 1_000_000 // (config.num_hidden_layers * 2 * kv_heads * head_dim * dtype.itemsize)
     if not slots:
         raise Refusal(f"A store of {store_mb} MB cannot hold one of its tokens.")
-    # Left uninitialised, host memory is taken only as it is first written.
-    return torch.empty(config.num_hidden_layers, 2, kv_heads, slots, head_dim, device=device, dtype=dtype)
+    return config.num_hidden_layers, 2, kv_heads, slots, head_dim

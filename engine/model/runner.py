@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .job import Event, Job, Prefilled, Progress, Token
+from .job import Event, Job, Prefilled, Progress, Sampling, Token
 from .kv import WorkingCache
 
 # Progress is reported after each chunk. Smaller ones would slow the matrix products.
@@ -19,6 +19,9 @@ CHUNK_TOKENS = {"cpu": 320, "mps": 1024, "cuda": 8192}
 
 class Decoder(Protocol):
     in_place: bool
+
+    @property
+    def device(self) -> torch.device: ...
 
     def __call__(self, tokens: Tensor, cache: WorkingCache) -> Tensor: ...
 
@@ -53,6 +56,15 @@ class Runner:
         layers, _, kv_heads, _, head_dim = self.pool.shape
         return layers, kv_heads, head_dim, self.pool.itemsize
 
+    @property
+    def working_tokens(self) -> int:
+        """For the working buffers of all running jobs together. In host memory, most of one is never touched."""
+        return 2 * self.slots if self.decoder.in_place else self.slots // 2
+
+    def warm_up(self) -> None:
+        """The first pass starts threads and picks kernels. No visitor should be timed on that."""
+        list(Runner.run(self, Job(list(range(32)), sampling=Sampling(2))))
+
     def read(self, slots: list[int]) -> np.ndarray:
         """A copy of these slots, in the pool's layout."""
         return self.pool[:, :, :, slots].float().cpu().numpy()
@@ -62,14 +74,15 @@ class Runner:
         read, total = len(job.read_slots), len(job.tokens)
         if read >= total:
             raise ValueError("The last prompt token must run, since logits are not cached.")
-        watch = Stopwatch(self.pool.device)
+        device = self.decoder.device
+        watch = Stopwatch(device)
         lendable = min(job.write_positions, default=read)
         capacity = total + job.sampling.max_tokens
-        cache = WorkingCache(self.pool, job.read_slots, capacity, self.decoder.in_place, lendable)
+        cache = WorkingCache(self.pool, job.read_slots, capacity, self.decoder.in_place, lendable, device)
         copying, computing = watch.lap(), 0.0
 
-        chunks = ceil((total - read) / CHUNK_TOKENS.get(self.pool.device.type, 1024))
-        for chunk in torch.tensor(job.tokens[read:], device=self.pool.device).tensor_split(chunks):
+        chunks = ceil((total - read) / CHUNK_TOKENS.get(device.type, 1024))
+        for chunk in torch.tensor(job.tokens[read:], device=device).tensor_split(chunks):
             logits = self.decoder(chunk, cache)
             computing += watch.lap()
             if len(cache) < total:

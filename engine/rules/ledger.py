@@ -42,7 +42,7 @@ class Plan:
 class Ledger:
     """Expired entries stay until newer ones push them out, so that a miss can name its cause."""
 
-    def __init__(self, max_entries: int = 50_000) -> None:
+    def __init__(self, max_entries: int = 33_000) -> None:
         self.entries: OrderedDict[bytes, Entry] = OrderedDict()
         self.max_entries = max_entries
         self.request_lengths: set[int] = set()

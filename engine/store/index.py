@@ -72,12 +72,20 @@ class BlockIndex:
         return chain.ending_at(length).key in self.shelf(owner).holds
 
     def lease(
-        self, owner: str, chain: Chain, read: int, keep: Collection[int], capacity: int, public: int = 0
+        self,
+        owner: str,
+        chain: Chain,
+        read: int,
+        keep: Collection[int],
+        capacity: int,
+        public: int = 0,
+        adopt: bool = False,
     ) -> Lease:
         """Pins the first `read` tokens, and makes room for the prefixes of the lengths in `keep`, as far as it can.
 
         Blocks within the first `public` tokens are kept once for all owners. Others are not, since
         sharing memory changes timing, and timing would tell one visitor what another had typed.
+        With `adopt`, if all the missing blocks are already there for everyone, there is nothing to write.
         """
         holds = self._shelves.setdefault(owner, Shelf()).holds
         # A prefix that ends inside a block needs a short block of its own: the whole one's key covers later text.
@@ -92,6 +100,13 @@ class BlockIndex:
             lease.read_slots = [slot for block in chain.upto(source) for slot in holds[block.key].copy.slots][:read]
 
         wanted = _fitting([block for block in blocks if block.key not in holds], capacity - _tokens(held))
+        if adopt and all(block.key in self._public for block in wanted):
+            for block in wanted:
+                lease.copies[block.key] = self._public[block.key]
+                lease.copies[block.key].references += 1
+            self.shrink(owner, capacity - _tokens(wanted))
+            lease.blocks = sorted(held + wanted, key=lambda block: block.end)
+            return lease
         new = _fitting(wanted, self._make_room(owner, _tokens(wanted), capacity))
         free = iter(self.free.take(_tokens(new)))
         # Short blocks go last, so that the longest prefix gets neighbouring slots.

@@ -26,14 +26,16 @@ Index = Annotated[int, Field(ge=0)]
 
 
 def open_lab(visitor: Visitor) -> View:
-    sample = Draft(prefix=visitor.lab.backend.sample)
+    backend = visitor.lab.backend
+    offered = {name: preset for name, preset in PRESETS.items() if name == "self-hosted" or not backend.remote}
+    sample = Draft(prefix=backend.sample, rules="self-hosted" if backend.remote else "anthropic")
     return {
         "sample": sample.model_dump(),
         "partNames": NAMES,
         "draft": (visitor.draft or sample).model_dump(),
         "questions": QUESTIONS,
         "scenarios": SCENARIOS,
-        "presets": {name: preset.model_dump(mode="json") for name, preset in PRESETS.items()},
+        "presets": {name: preset.model_dump(mode="json") for name, preset in offered.items()},
     }
 
 
@@ -49,6 +51,7 @@ def state(visitor: Visitor) -> View:
         "calls": visitor.calls,
         "busy": busy,
         "waiting": busy and not working,
+        "place": visitor.scheduler.place(call) if call and busy and not call.prefilled else 0,
         "working": views.detail(working) if busy and working and not working.timing else None,
         "error": call.error if call else "",
         "last": views.detail(history[-1]) if history else None,
@@ -74,7 +77,9 @@ def figures(visitor: Visitor, draft: Draft) -> View:
 def send(visitor: Visitor, draft: Draft, prewarm: bool = False) -> View:
     earlier, request = visitor.page_call, replace(draft.request(), prewarm=prewarm)
     if walkthrough := visitor.walkthrough:
-        visitor.page_call = visitor.submit(lambda waited: walkthrough.send(draft, prewarm, waited))
+        visitor.page_call = visitor.submit(
+            lambda waited: walkthrough.send(draft, prewarm, waited), _preview(visitor, draft)
+        )
     else:
         visitor.page_call = visitor.send(request, draft.rule_set(), Sampling(0) if prewarm else Sampling())
     if earlier:

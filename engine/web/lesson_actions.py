@@ -55,7 +55,7 @@ def fix(visitor: Visitor, draft: Draft, index: int) -> View:
 def solve(visitor: Visitor, draft: Draft) -> View:
     walkthrough = _current(visitor)
     if not visitor.busy:
-        visitor.page_call = visitor.submit(lambda waited: walkthrough.solve(draft))
+        visitor.page_call = visitor.submit(lambda waited: walkthrough.solve(draft, waited))
     return {}
 
 
@@ -79,6 +79,7 @@ def card(visitor: Visitor) -> View | None:
         "revision": walkthrough.revision,
         "draft": walkthrough.draft.model_dump(),
         "hasExhibit": walkthrough.exhibit is not None,
+        "shared": walkthrough.shared,
         "attempts": walkthrough.attempts,
         "semantic": walkthrough.lesson.semantic_cache and {k: walkthrough.figures[k] for k in SemanticFigures._fields},
     }

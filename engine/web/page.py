@@ -13,7 +13,7 @@ from . import actions
 from .views import View
 
 KEY = re.compile(r"pl-[0-9a-f]{32}")  # made in the browser; too long to guess
-POLL_SECONDS, LOADING_POLL_SECONDS = 20, 0.25
+POLL_SECONDS, LOADING_POLL_SECONDS = 20, 0.4
 QUIET_SECONDS = 0.3
 
 _checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))
@@ -24,8 +24,10 @@ def build_page(visitors: Visitors, static_path: str) -> gr.Blocks:
     def visitor_of(message: dict[str, Any]) -> Visitor:
         if not KEY.fullmatch(str(message.get("key"))):
             raise Refusal("This page's key is damaged. Open it in a new tab.")
-        visitor = visitors.get(message["key"])  # also keeps the playground's lab alive during the lessons
-        return visitors.get(message["key"] + "\nlessons") if message.get("inLessons") else visitor
+        visitor = visitors.get(
+            message["key"], from_page=True
+        )  # also keeps the playground's lab alive during the lessons
+        return visitors.get(message["key"] + "\nlessons", from_page=True) if message.get("inLessons") else visitor
 
     # Server functions skip Gradio's queue, so a preview never waits for the model.
     def act(message: dict[str, Any]) -> View:
@@ -40,10 +42,13 @@ def build_page(visitors: Visitors, static_path: str) -> gr.Blocks:
     async def watch(message: dict[str, Any]) -> View:
         """A long poll. It answers when the lab has changed, so the page follows the model as it works."""
         visitor = visitor_of(message)
-        settled = visitors.backend.status.stage in ("ready", "failed") and message["settled"]
-        await visitor.changed(message["version"], POLL_SECONDS if settled else LOADING_POLL_SECONDS)
+        settled = visitors.backend.status.stage == "ready" and message["settled"]
+        queued = visitor.call and not visitor.call.prefilled  # its place changes without a word
+        await visitor.changed(
+            message["version"], LOADING_POLL_SECONDS if not settled else 1 if queued else POLL_SECONDS
+        )
         # A hit is over before anyone could see its progress, and drawing that would take cores from the model.
-        while (call := visitor.call) and not call.prefilled and call.age < QUIET_SECONDS:
+        while (call := visitor.call) and not (call.prefilled or call.stopped) and call.age < QUIET_SECONDS:
             await visitor.changed(visitor.version, QUIET_SECONDS - call.age)
         return actions.state(visitor)
 

@@ -2,8 +2,10 @@
 
 from hashlib import sha256
 from importlib.resources import files
+from secrets import compare_digest
 
 import gradio as gr
+from gradio.context import LocalContext
 from starlette.middleware import Middleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import Request
@@ -20,7 +22,9 @@ from .page import build_page
 WEB = ASSETS / "web"
 
 
-def launch(visitors: Visitors, host: str | None, port: int | None) -> tuple[gr.Blocks, str]:
+def launch(
+    visitors: Visitors, host: str | None, port: int | None, password: str | None = None
+) -> tuple[gr.Blocks, str]:
     """Returns the running page and its address."""
 
     async def plotly(_: Request) -> Response:
@@ -30,7 +34,7 @@ def launch(visitors: Visitors, host: str | None, port: int | None) -> tuple[gr.B
     version = sha256(b"".join(path.read_bytes() for path in sorted(WEB.glob("*.*")))).hexdigest()[:8]
     static = f"ui/{version}"
     routes = [
-        *api_routes(visitors),
+        *api_routes(visitors, only_page_keys=bool(password)),
         Route(f"/{static}/plotly.js", plotly),
         Mount(f"/{static}", StaticFiles(directory=WEB)),
     ]
@@ -43,10 +47,12 @@ def launch(visitors: Visitors, host: str | None, port: int | None) -> tuple[gr.B
     _, address, _ = page.launch(
         server_name=host,
         server_port=port,
-        app_kwargs={"routes": routes, "middleware": [Middleware(_limit_bodies)]},
+        app_kwargs={"routes": routes, "middleware": [Middleware(_limit_bodies), Middleware(_name_the_visitor)]},
         head="".join(head),
         theme=gr.themes.Base(font=["system-ui"], font_mono=["monospace"]),
         favicon_path=WEB / "icon.svg",
+        auth=(lambda _, given: compare_digest(given.encode(), password.encode())) if password else None,
+        auth_message="Prefix Lab. Type any user name, and the class's password.",
         footer_links=[],
         ssr_mode=False,  # with it, a Node proxy would hide our routes
         run_history=False,
@@ -66,3 +72,14 @@ def _limit_bodies(app: ASGIApp) -> ASGIApp:
         await (app if scope.get("path", "").startswith("/v1/") else limited)(scope, receive, send)
 
     return choose
+
+
+def _name_the_visitor(app: ASGIApp) -> ASGIApp:
+    """ZeroGPU looks in Gradio's context for whose quota to use, and Gradio fills that in for its own routes only."""
+
+    async def named(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            LocalContext.request.set(gr.Request(Request(scope)))  # type: ignore[arg-type,unused-ignore]
+        await app(scope, receive, send)
+
+    return named

@@ -18,7 +18,13 @@ def summary(record: Record) -> View:
     """A row of the history."""
     headline, explanation = describe(record.cause, record)
     plan = record.plan
+    if record.shared:
+        explanation += " Others ran this step at the same time, so one real run served you all."
+    # An outside server reports no writes, and perhaps no reads. Neither is then shown as zero.
+    unknown = ["written"] * record.remote + ["read", "uncached", "multiplier"] * (not record.counted)
     return {
+        "shared": record.shared,
+        "remote": record.remote,
         "number": record.number,
         "rules": PRESETS[record.rules.name].title,
         "cause": record.cause.name,
@@ -30,7 +36,7 @@ def summary(record: Record) -> View:
         "uncached": plan.uncached,
         "prefill": record.timing and record.timing.prefill,
         "multiplier": record.cost.multiplier,
-    }
+    } | dict.fromkeys(unknown)
 
 
 def detail(record: Record) -> View:
@@ -41,7 +47,7 @@ def detail(record: Record) -> View:
         "computed": record.computed,
         "partEnds": record.prompt.part_ends,
         "blockSize": record.block_size,
-        "cells": cells(record),
+        "cells": cells(record) if record.counted else "",
         "change": change and {"path": record.cause.path, "offset": change.edit.offset, "token": change.token},
         "timing": record.timing and asdict(record.timing),
         "billed": record.rules.prices is not None,
@@ -74,7 +80,7 @@ def cells(record: Record) -> str:
 def block(backend: Backend, record: Record, index: int) -> View:
     """One block's tokens and keys, beside those of the request that it differs from."""
     chain = backend.chain(record.prompt, record.block_size)
-    blocks = chain.upto(record.plan.total)
+    blocks = chain.upto(len(record.prompt))
     index = min(index, len(blocks) - 1)
     this, plan, change = blocks[index], record.plan, record.cause.change
     kept = max(plan.keeps, default=0)
@@ -146,9 +152,10 @@ def store(lab: Lab) -> View:
 
 
 def status(backend: Backend) -> View:
-    device = backend.runner and backend.runner.device_name
+    model, device = backend.description
     return asdict(backend.status) | {
-        "model": backend.model.rstrip("/").rpartition("/")[2],
+        "model": model,
+        "remote": backend.remote,
         "device": device,
         "canPreview": backend.template is not None,
     }

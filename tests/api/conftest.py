@@ -5,23 +5,19 @@ import anthropic
 import openai
 import pytest
 
-from bench.app import free_port
+from bench.app import serving
 from engine.backend import Backend
 from engine.visitors import Visitors
-from engine.web.server import launch
 
 from ..helpers import loaded
 
 
 @pytest.fixture(scope="package")
 def served(tiny_folder):
-    """A real server in this process, so that a test can look into the store behind it."""
     visitors = Visitors(loaded(Backend(str(tiny_folder), store_mb=64)))
     visitors.backend.runner.runner = replace(visitors.backend.runner.runner, stop_tokens=frozenset())
-    visitors.scheduler.start(lambda: None)
-    page, address = launch(visitors, "127.0.0.1", free_port())
-    yield visitors, address.rstrip("/")
-    page.close()
+    with serving(visitors) as url:
+        yield visitors, url
 
 
 @pytest.fixture

@@ -161,10 +161,13 @@ def test_a_broken_request_gets_an_error_in_the_providers_shape(served, data, hea
 
 
 def test_requests_sent_together_both_miss(claude, served, visitor):
+    def hold_the_model(waited):
+        wait_until(lambda: visitor.calls == 2)
+        yield from ()
+
+    served[0].get("someone else").submit(hold_the_model)
     with ThreadPoolExecutor(2) as pool:
-        with served[0].backend.lock:  # holds the model back until both have arrived
-            replies = [pool.submit(claude.messages.create, **body()) for _ in range(2)]
-            wait_until(lambda: visitor.calls == 2)
+        replies = [pool.submit(claude.messages.create, **body()) for _ in range(2)]
         assert [reply.result().usage.cache_read_input_tokens for reply in replies] == [0, 0]
     assert visitor.lab.history[-1].cause.name == "parallel"
 

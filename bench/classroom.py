@@ -1,0 +1,85 @@
+"""Thirty visitors at once, on loopback."""
+
+import subprocess
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from time import perf_counter, sleep
+
+import psutil
+
+from engine.samples import HANDBOOK
+
+from .app import running_app
+from .client import PageClient, State
+from .report import table
+
+CLASS_SIZE = 30
+
+
+def measure(model: str) -> None:
+    with running_app("--model", model, stdout=subprocess.DEVNULL) as app:
+        rows = _lesson(app.url) + _own_questions(app.url) + _own_edits(app.url)
+        memory = psutil.Process(app.process.pid).memory_info().rss
+    table(f"{CLASS_SIZE} visitors, with {model}", ["scene", "last meters, s", "against", "ratio"], rows)
+    print(f"\nThe server then held {memory / 1e6:,.0f} MB.")
+
+
+def _together(clients: list[PageClient], send: Callable[[int, PageClient], State]) -> tuple[float, list[State]]:
+    """The seconds until the last visitor has their meters, and what each sees in the end."""
+    start = perf_counter()
+    with ThreadPoolExecutor(len(clients)) as pool:
+        list(pool.map(send, range(len(clients)), clients))
+    seconds, states = perf_counter() - start, [client.finish() for client in clients]
+    assert not any(state["error"] for state in states), [state["error"] for state in states]
+    return seconds, states
+
+
+def _lesson_class(url: str, size: int) -> list[float]:
+    """Plays both steps of lesson 1: a miss, then a hit."""
+    clients, times = [PageClient(url, in_lessons=True) for _ in range(size)], []
+    for suffix in ("How long is the frame warranty?", "What does delivery cost?"):
+        for client in clients:
+            client.act("open_lesson", number=1)
+            client.act("advance")
+            client.act("choose", option=1)
+        sleep(2)
+        times.append(_together(clients, lambda _, client: client.send(suffix=suffix))[0])  # noqa: B023
+    return times
+
+
+def _lesson(url: str) -> list[list[str]]:
+    pairs = zip(("a miss", "a hit"), _lesson_class(url, 1), _lesson_class(url, CLASS_SIZE), strict=True)
+    return [
+        [f"one lesson step, {step}", f"{many:.2f}", f"one visitor alone: {one:.2f} s", f"{many / one:.2f}"]
+        for step, one, many in pairs
+    ]
+
+
+def _own_questions(url: str) -> list[list[str]]:
+    clients = [PageClient(url) for _ in range(CLASS_SIZE)]
+    _together(clients, lambda _, client: client.send())
+    seconds, states = _together(clients, lambda n, client: client.send(suffix=f"Is delivery {n} euros? Say yes or no."))
+    assert all(state["last"]["cause"] == "hit" and not state["last"]["shared"] for state in states)
+    return [_against_prefills("own questions, warm prefix", seconds, states)]
+
+
+def _own_edits(url: str) -> list[list[str]]:
+    clients = [PageClient(url) for _ in range(CLASS_SIZE)]
+    prefixes = [
+        f"Seat {100 + n}{'!' * n}.\n{HANDBOOK.replace('5 years', f'{100 + n} years')}" for n in range(CLASS_SIZE)
+    ]
+    expected = [
+        client.act("preview", draft=client.draft | {"prefix": prefix})["written"]
+        for client, prefix in zip(clients, prefixes, strict=True)
+    ]
+    seconds, states = _together(clients, lambda n, client: client.send(prefix=prefixes[n]))
+    for n, (client, state) in enumerate(zip(clients, states, strict=True)):
+        assert (len(state["history"]), state["last"]["read"], state["last"]["written"]) == (1, 0, expected[n])
+        assert f"Seat {100 + n}" in "".join(client.act("block", index=0, number=1)["tokens"])
+        assert [other for other in range(CLASS_SIZE) if str(100 + other) in state["last"]["answer"]] in ([n], [])
+    return [_against_prefills("own edits; each saw only their own figures and text", seconds, states)]
+
+
+def _against_prefills(scene: str, seconds: float, states: list[State]) -> list[str]:
+    total = sum(state["last"]["prefill"] for state in states)
+    return [scene, f"{seconds:.2f}", f"the sum of the prefills: {total:.2f} s", f"{seconds / total:.2f}"]

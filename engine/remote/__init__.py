@@ -1,0 +1,1 @@
+"""An outside vLLM or llama.cpp server, in place of the local model."""
