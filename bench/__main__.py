@@ -2,24 +2,28 @@
 
 import os
 import platform
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from engine.model.defaults import CPU_MODEL, GPU_MODEL, has_cuda
 
-from . import api, classroom, engine, page, soak
+from . import api, classroom, commands, engine, page, soak
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def main(
-    parts: Annotated[list[str] | None, typer.Argument(help="engine, page, api, class or soak; all by default")] = None,
+    parts: Annotated[
+        list[str] | None, typer.Argument(help="engine, page, api, class, soak or commands; all by default")
+    ] = None,
     quick: Annotated[bool, typer.Option(help="Only the engine, with one model and one prefix.")] = False,
     model: Annotated[str | None, typer.Option(help="Both SmolLM2 sizes by default.")] = None,
+    trace: Annotated[Path | None, typer.Option(help="A Mooncake trace to time replay on.")] = None,
 ) -> None:
     default = GPU_MODEL if has_cuda() else CPU_MODEL
-    parts = parts or (["engine"] if quick else ["engine", "page", "api", "class", "soak"])
+    parts = parts or (["engine"] if quick else ["engine", "page", "api", "class", "soak", "commands"])
     print(f"{_processor()}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}")
     print("A figure is a median, and ± is half the range.")
     if "engine" in parts:
@@ -33,6 +37,8 @@ def main(
         classroom.measure(model or default)
     if "soak" in parts:
         soak.soak(model or SMALL_MODEL)
+    if "commands" in parts:
+        commands.measure(trace)
 
 
 def _processor() -> str:

@@ -43,11 +43,13 @@ def compare(model: str, quick: bool) -> None:
         llamas = _llamas(backend, stock, Path(folder))
         _check_logits(backend, stock, llamas, prompts)
         contenders: dict[str, Contender] = {"ours": ours, "stock": stock, **llamas}
-        rows, contrast = [], []
+        rows, contrast = list[list[str]](), list[list[str]]()
         misses: Samples = {}
+        winners: list[str] = []
         for length, (rounds, suffixes) in (QUICK if quick else FULL).items():
-            if length > 4096:  # a miss takes minutes here, so only each format's better setting at 2,048 runs
-                contenders = {name: contenders[name] for name in ("ours", "stock", *_fastest(misses).values())}
+            if rows:  # llama.cpp's misses are slow, so only the settings that won something at the first length go on
+                kept = winners if length < 4096 else sorted(winners, key=lambda name: median(misses[name]))[:1]
+                contenders = {name: contenders[name] for name in ("ours", "stock", *kept)}
             prefix, misses = prompts.prefix(length), defaultdict[str, list[float]](list)
             for _ in range(rounds):
                 prompt = backend.render(prompts.request(prefix, NEW_TOKENS))
@@ -71,6 +73,7 @@ def compare(model: str, quick: bool) -> None:
                 rows.append(_row(f"hit, {length:,} + {new}", hits, floor.seconds(length, new)))
                 if new == NEW_TOKENS:
                     rows.append(_row(f"decode, after {length:,}", decodes, floor.seconds(length + new, 1)))
+                    winners = winners or sorted({*_fastest(misses).values(), *_fastest(hits).values()})
                     speedup = median(misses["ours"]) / median(hits["ours"])
                     contrast.append([f"{length:,}", f"{speedup:.0f}×", f"{median(ours.cache_shares):.1%}"])
     header = ["tokens", "ours", "stock", "llama.cpp F16", "llama.cpp Q8_0", "floor"]

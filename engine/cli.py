@@ -5,16 +5,20 @@ from typing import Annotated
 
 import typer
 
+from .commands import explain, replay
 from .model.defaults import CPU_MODEL, GPU_MODEL, has_cuda, is_zerogpu
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1", "[::1]")
 
 # A traceback's local variables could hold a prompt.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app.command()(explain)
+app.command()(replay)
 
 
 @app.callback(invoke_without_command=True)
 def serve(
+    context: typer.Context,
     host: Annotated[
         str | None, typer.Option(envvar="PREFIXLAB_HOST", help="Address to listen on.", show_default="127.0.0.1")
     ] = None,
@@ -48,10 +52,12 @@ def serve(
         typer.Option(envvar="PREFIXLAB_ENGINE_URL", help="A vLLM or llama.cpp server, in place of the local model."),
     ] = None,
 ) -> None:
-    """Prefix Lab: watch a real KV cache get written, read and broken."""
+    """Prefix Lab: watch a real KV cache get written, read and broken. With no command, serves the page."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    if context.invoked_subcommand:
+        return
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
     os.environ["GRADIO_SSR_MODE"] = "false"
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
     if is_zerogpu():
         import spaces  # noqa: F401  (it must come before anything touches CUDA)

@@ -1,12 +1,12 @@
 """What a history would have read and cost under every rule set. No model runs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from .errors import Refusal
 from .record import Record
-from .rules import PRESETS, Cost, Ledger, Lookup, Plan, Rules, rule_set
+from .rules import Cost, Ledger, Lookup, Plan, Rules
 
 
 @dataclass(frozen=True)
@@ -18,13 +18,6 @@ class Outcome:
     @property
     def cost(self) -> Cost:
         return sum(map(self.rules.cost, self.plans), Cost())
-
-
-def every_rule_set() -> Iterator[Rules]:
-    """Each one's default model, at each of its lifetimes."""
-    for name, preset in PRESETS.items():
-        lifetimes: Iterable[int | None] = preset.lifetimes or [None]
-        yield from (rule_set(name, lifetime=lifetime) for lifetime in lifetimes)
 
 
 def replay(history: Sequence[Record], rules: Rules) -> Outcome:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from .errors import Refusal
 from .prompt import Part, Request, Role, tool_part, two_boxes
 from .prompt.messages import Tool
-from .rules import PRESETS, Prices, Rules, rule_set
+from .rules import PRESETS, Rules, rule_set
 from .samples import QUESTIONS
 
 Rate = Annotated[float, Field(ge=0, le=1e6)]
@@ -48,13 +48,19 @@ class OwnFigures(BaseModel):
         minimum = rules.minimum if self.minimum is None else self.minimum
         if not rules.prices or not rules.lifetime:
             return replace(rules, minimum=minimum)
-        lifetime, listed = self.lifetime or rules.lifetime, rules.prices
-        scale = (self.input or listed.input) / listed.input  # reads and writes keep their multiples
-        write = {seconds: rate * scale for seconds, rate in listed.write.items()}
-        write[lifetime] = write.get(rules.lifetime, listed.input * scale) if self.write is None else self.write
-        prices = Prices(listed.input * scale, listed.read * scale, listed.output, write, listed.storage)
+        lifetime, prices = (
+            self.lifetime or rules.lifetime,
+            rules.at_input_price(self.input or rules.prices.input).prices,
+        )
+        assert prices
+        write = prices.write.get(rules.lifetime, prices.input) if self.write is None else self.write
         own = self.model_dump(include={"read", "storage"}, exclude_none=True)
-        return replace(rules, prices=replace(prices, **own), minimum=minimum, lifetime=lifetime)
+        return replace(
+            rules,
+            prices=replace(prices, write=prices.write | {lifetime: write}, **own),
+            minimum=minimum,
+            lifetime=lifetime,
+        )
 
 
 class SemanticSettings(BaseModel):

@@ -83,18 +83,18 @@ class Lab:
                     else runner.run(job)
                 )
             looking_up, decode = 0 if record.shared else time.perf_counter() - start, backend.decoder()
-            yield (record := replace(record, stage="prefill", computed=record.plan.read))
+            yield (record := replace(record, stage="prefill"))
             with closing(events):
                 for event in events:
                     since_queued = time.perf_counter() - queued
                     match event:
-                        case Progress(done):
-                            record = replace(record, computed=done)
+                        case Progress():
+                            record = replace(record, progress=event)
                         case Prefilled(_, seconds, copying, transfer):
                             observe(event)
                             wait = max(since_queued - looking_up - seconds - transfer, 0)
                             timing = Timing(wait, looking_up + seconds, looking_up + copying, transfer=transfer)
-                            record = replace(record, stage="decode", computed=len(prompt), timing=timing)
+                            record = replace(record, stage="decode", progress=None, timing=timing)
                             record = self._commit(record, lookup, chain, lease)
                         case Token(token, seconds):
                             record = record.with_token(seconds, arrival.tokenised + since_queued)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from .causes import Attempt, Cause
+from .model.job import Progress
 from .rules import Cost
 
 Stage = Literal["preview", "prefill", "decode", "ended", "length", "stopped"]
@@ -29,7 +30,7 @@ class Record(Attempt):
     block_size: int
     running: Cost  # of every request under these rules so far, this one included
     stage: Stage = "preview"
-    computed: int = 0  # how many prompt tokens have their K and V
+    progress: Progress | None = None  # during the prefill
     timing: Timing | None = None
     answer: str = ""
     output_tokens: int = 0

@@ -1,4 +1,4 @@
-"""Shares the model between visitors. One thread runs their requests a step at a time: a chunk, or a token."""
+"""Shares the model between visitors. One thread runs their requests a step at a time: a layer, or a token."""
 
 import logging
 import threading

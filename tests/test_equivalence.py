@@ -53,7 +53,7 @@ def test_a_real_model_gives_stock_logits_on_a_miss_a_hit_and_a_partial_hit(small
 @pytest.mark.parametrize("family", MODELS)
 def test_each_family_matches_stock_from_scattered_slots(tmp_path, family, fast):
     runner = load_runner(write_tiny_model(tmp_path, **MODELS[family]), 2, None, fast)
-    tokens = np.random.default_rng(0).integers(20, 40_000, 900).tolist()
+    tokens = np.random.default_rng(0).integers(20, 40_000, 2100).tolist()
     slots = [*range(700, 750), *range(300), *range(699, 650, -1)]
     list(runner.run(Job(tokens[:420], [], range(len(slots)), slots, Sampling(0))))
 

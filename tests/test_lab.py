@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import islice
 
 import pytest
 from hypothesis import given
@@ -102,7 +103,7 @@ def test_a_pre_warm_stores_without_answering(lab):
 
 def test_stopping_in_the_prefill_stores_and_bills_nothing(lab):
     steps = start(lab, SAMPLE)
-    assert 0 == next(steps).computed < next(steps).computed < 1000
+    assert [record.progress and record.progress.depth for record in islice(steps, 3)] == [None, 0, 0.5]
     steps.close()
     assert lab.history == []
     assert lab.backend.index.free.count == lab.backend.index.slots

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.compare import every_rule_set, replay
+from engine.compare import replay
 from engine.draft import Draft
 from engine.errors import Refusal
 from engine.lab import Lab
 from engine.prompt import Part, Request
-from engine.rules import PRESETS, rule_set
+from engine.rules import PRESETS, every_rule_set, rule_set
 from engine.samples import HANDBOOK, LONG_HANDBOOK
 
 from .helpers import ANTHROPIC, EDITED, Clock, assert_no_leak, error_against_stock, run, send

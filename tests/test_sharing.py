@@ -41,7 +41,7 @@ def work(room, until=lambda: False):
 def test_a_hit_overtakes_a_running_miss_and_its_wait_is_not_prefill(room, monkeypatch):
     send(room.get("warm").lab)
     miss = ask(room, "cold")
-    work(room, lambda: miss.record and miss.record.computed)
+    work(room, lambda: miss.record and miss.record.progress)
     hit = ask(room, "warm")
     assert (room.scheduler.place(hit), room.scheduler.place(miss)) == (1, 2)
     work(room, lambda: hit.done)

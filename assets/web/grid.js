@@ -34,16 +34,19 @@ export function showVerdict(tag, kind, headline, explanation) {
 export function showGrid(record) {
   const grid = $("grid");
   const cells = record?.cells ?? "";
-  // A cell stays hollow until the model has really computed it.
-  const ready = record?.stage === "prefill" ? Math.floor(record.computed / record.blockSize) : cells.length;
+  // A cell fills as its tokens really pass through the layers.
+  const working = record?.stage === "prefill";
+  const ready = working ? Math.floor(record.progress.done / record.blockSize) : cells.length;
+  const rising = working ? Math.ceil(record.progress.upto / record.blockSize) : 0;
+  grid.style.setProperty("--depth", `${working ? record.progress.depth * 100 : 0}%`);
   grid.classList.toggle("preview", record?.stage === "preview");
   say("grid-note", record ? `one cell is ${plural(record.blockSize, "token")}` : "");
-  once("grid", [cells, ready], () => {
+  once("grid", [cells, ready, rising], () => {
     const existing = [...grid.children];
     existing.slice(cells.length).forEach((cell) => cell.remove());
     [...cells].forEach((letter, index) => {
       const cell = existing[index] ?? grid.appendChild(make("i", { id: `cell-${index}`, role: "option", "data-index": index }));
-      const className = `cell ${letter}${index >= ready && letter !== "R" ? " pending" : ""}`;
+      const className = `cell ${letter}${index >= ready && letter !== "R" ? (index < rising ? " pending rising" : " pending") : ""}`;
       if (cell.className === className) return;
       cell.className = className;
       cell.ariaLabel = `Block ${index + 1}, ${STATES[letter]}`;

@@ -1,5 +1,6 @@
 // Ties the playground together: what is known, what is shown, and what each control does.
 
+import { startAnalyses } from "./analyses.js";
 import { act, coalesced, connect, inLessons, watch } from "./client.js";
 import { copyCode, openCode, openComparison } from "./dialogs.js";
 import { $, all, closeMenusLikeMenus, make, once, say } from "./dom.js";
@@ -29,7 +30,10 @@ export async function start(server) {
   startStore(updatePreview);
   closeMenusLikeMenus();
   $("lab").classList.toggle("walkthrough", inLessons);
-  $(inLessons ? "to-walkthrough" : "to-playground").ariaCurrent = "page";
+  const tab = ["explain", "plan"].find((name) => !inLessons && name === new URLSearchParams(location.search).get("tab"));
+  $("lab").classList.toggle("analysing", Boolean(tab));
+  $(`to-${tab ?? (inLessons ? "walkthrough" : "playground")}`).ariaCurrent = "page";
+  if (tab) startAnalyses(tab, opened);
   if (inLessons) await startLessons(refused);
 
   $("send").onclick = () => send(false);
@@ -45,7 +49,7 @@ export async function start(server) {
   $("copy").onclick = copyCode;
   for (const button of all("[data-skip]")) button.onclick = () => changeStore("skip", { seconds: Number(button.dataset.skip) });
   document.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    if (tab || event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     send(false);
   });
@@ -201,7 +205,8 @@ function drawStage(record) {
   } else if (!record) {
     showVerdict("Preview", "preview", state.lesson ? "No preview for now." : "Nothing to show yet.", state.status.message || problem.draft);
   } else {
-    const progress = record.stage === "prefill" && `Computing: ${count(record.computed)} of ${count(record.total)} tokens are ready.`;
+    const { done, upto, depth } = record.progress;
+    const progress = record.stage === "prefill" && upto > done && `Computing: ${count(upto - done)} tokens go through the model together, and have passed ${percent(depth)} of its layers.`;
     const kind = isPreview ? "preview" : record.cause === "hit" ? "hit" : "miss";
     const explanation = isPreview && !state.last && record.cause === "cold" ? `Press Send. ${record.explanation}` : record.explanation;
     showVerdict(isPreview ? "Preview" : `#${record.number}`, kind, record.headline, progress || explanation);

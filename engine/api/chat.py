@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Iterator
 
+from ..errors import Refusal
 from ..model.job import Sampling
 from ..prompt.chat import ChatBody
 from ..record import Record
@@ -18,6 +19,8 @@ ERROR_CODES = {401: "invalid_api_key", 404: "model_not_found", 413: "request_too
 class Chat(Dialect):
     def __init__(self, body: bytes) -> None:
         parsed = ChatBody.model_validate_json(body)
+        if parsed.n not in (None, 1):
+            raise Refusal("n: this lab gives one choice.")
         self.choose_rules(parsed.model, parsed.request(), "openai", parsed.lifetime)
         max_tokens = min(parsed.max_completion_tokens or parsed.max_tokens or DEFAULT_ANSWER_TOKENS, MAX_ANSWER_TOKENS)
         self.sampling = Sampling(max_tokens, parsed.temperature or 0, tuple(parsed.stop))

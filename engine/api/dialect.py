@@ -53,6 +53,11 @@ class Dialect(ABC):
 
     def choose_rules(self, model: str, request: Request, native: str, lifetime: int | None = None) -> None:
         """The model picks the rules. Markers in another provider's terms get that model's lifetime."""
+        for part in request.parts:
+            if part.kind == "media":
+                raise Refusal(f"{part.path}: the local model reads text and tools only, not images or other media.")
+        if request.parts[-1].role == "assistant":
+            raise Refusal("messages: the conversation must end with a user message or a tool result.")
         rules = rules_for(model, lifetime)
         if rules is None:
             raise ApiError(404, f"model: no caching rules are known for {model}. GET /v1/models lists the choices.")

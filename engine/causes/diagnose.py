@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..prompt import Prompt, common_length
 from ..rules import Lookup, Plan, Rules
@@ -37,6 +37,7 @@ class Cause:
     path: str | None = None  # of the first field that differs
     change: Change | None = None
     overdue: float = 0  # for `expired`: the seconds since the entry's end
+    reusable: int = 0  # the tokens that could have been read, where that is known
 
 
 def diagnose(this: Attempt, lookup: Lookup, earlier: Sequence[Attempt]) -> Cause:
@@ -72,12 +73,14 @@ def _unusable_entry(this: Attempt, lookup: Lookup) -> Cause | None:
     known = lookup.known(end for end in points if this.plan.read < end < len(prompt))
     for end, entry in reversed(known.items()):
         if (state := lookup.state(end, entry)) != "live":
-            return Cause(state, overdue=max(lookup.now - entry.expires, 0))
+            return Cause(state, overdue=max(lookup.now - entry.expires, 0), reusable=end)
         if markers and end in this.plan.keeps:
-            return Cause("setting-changed", path="ttl")  # it was found, and written again for a longer lifetime
+            return Cause(
+                "setting-changed", path="ttl", reusable=end
+            )  # it was found, and written again for a longer lifetime
         if markers:
             behind = sum(end < part_end <= max(this.plan.keeps) for part_end in prompt.part_ends)
-            return Cause("look-back" if behind >= LOOK_BACK else "no-marker")
+            return Cause("look-back" if behind >= LOOK_BACK else "no-marker", reusable=end)
     return None
 
 
@@ -95,20 +98,27 @@ def _compare(this: Attempt, other: Attempt, shared: int) -> Cause | None:
     elsewhere = _other_cache(this, other)
     if index is None:
         if elsewhere:
-            return elsewhere if any(this.plan.read < end <= shared for end in other.plan.keeps) else None
+            reusable = max((end for end in other.plan.keeps if end <= shared), default=0)
+            return replace(elsewhere, reusable=reusable) if reusable > this.plan.read else None
         stable = this.prompt.tokens_before(len(ours) - 1)
         late = this.rules.uses_markers and not this.plan.read and max(this.rules.minimum, 1) <= stable <= shared
         return Cause("marker-too-late") if late and min(other.plan.keeps) > shared else _no_fault(this)
 
     old, new = theirs[index].text, ours[index].text
-    if elsewhere or not (related(old, new) or set(ours[index:-1]) & set(theirs[index:])):
-        return None
-    if _could_have_read(this, other) <= this.plan.read:
-        return _no_fault(this)
     edit = find_edit(old, new)
+    if elsewhere or not (related(old, new, edit) or set(ours[index:-1]) & set(theirs[index:])):
+        return None
+    reusable = _could_have_read(this, other)
+    if reusable <= this.plan.read:
+        return _no_fault(this)
     token = min(shared, bisect_right(this.prompt.offsets, this.prompt.part_offsets[index] + edit.offset) - 1)
     name = name_change(theirs, ours, index, edit)
-    return Cause(name, this.prompt.request.parts[index].path, Change(other.prompt, other.number, edit, token))
+    return Cause(
+        name,
+        this.prompt.request.parts[index].path,
+        Change(other.prompt, other.number, edit, token),
+        reusable=min(reusable, len(this.prompt)),
+    )
 
 
 def _contents(prompt: Prompt) -> list[Content]:

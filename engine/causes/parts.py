@@ -16,7 +16,7 @@ class Content(NamedTuple):
 def name_change(old: list[Content], new: list[Content], index: int, edit: Edit) -> str:
     """The most specific cause, given the first part that differs."""
     before, after = old[index], new[index]
-    specific = classify(before.text, after.text, edit)
+    specific = "text-changed" if "media" in (before.kind, after.kind) else classify(before.text, after.text, edit)
     if "tool" in (before.kind, after.kind):
         old_tools, new_tools = ([part for part in parts if part.kind == "tool"] for parts in (old, new))
         if sorted(old_tools) == sorted(new_tools):

@@ -3,8 +3,8 @@
 import json
 import re
 import unicodedata
+from bisect import bisect_left
 from dataclasses import dataclass
-from os.path import commonprefix
 
 TIMESTAMP = re.compile(
     r"\b\d{4}[-/]\d\d?[-/]\d\d?(?:[T ]\d\d:\d\d[\d:.]*)?|\b\d\d?[/.]\d\d?[/.]\d{4}"
@@ -41,8 +41,8 @@ class Edit:
 
 
 def find_edit(old: str, new: str) -> Edit:
-    start = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = _common_length(old, new)
+    tail = _common_length(old[start:][::-1], new[start:][::-1])
     line, column = new.count("\n", 0, start) + 1, start - new.rfind("\n", 0, start)
     return Edit(start, line, column, old[start : len(old) - tail], new[start : len(new) - tail])
 
@@ -51,7 +51,8 @@ def classify(old: str, new: str, edit: Edit) -> str:
     """The most specific cause that fits."""
     if _without_whitespace(edit.removed) == _without_whitespace(edit.added):
         return "whitespace"
-    if _appearance(edit.removed) == _appearance(edit.added) or _appearance(old) == _appearance(new):
+    before = old[max(edit.offset - 1, 0) : edit.offset]  # an accent can be part of the letter before it
+    if _appearance(before + edit.removed) == _appearance(before + edit.added):
         return "lookalike"
     if _keys_moved(old, new, edit.offset):
         return "key-order"
@@ -64,10 +65,16 @@ def classify(old: str, new: str, edit: Edit) -> str:
     return "text-changed"
 
 
-def related(old: str, new: str) -> bool:
+def related(old: str, new: str, edit: Edit) -> bool:
     """Whether one text could be an edit of the other, by the words they share."""
+    if max(len(edit.removed), len(edit.added)) < len(new) / 4:
+        return True
     ours, theirs = set(WORD.findall(old.lower())), set(WORD.findall(new.lower()))
     return len(ours & theirs) >= 0.6 * min(len(ours), len(theirs))
+
+
+def _common_length(a: str, b: str) -> int:
+    return bisect_left(range(min(len(a), len(b))), True, key=lambda last: a[: last + 1] != b[: last + 1])
 
 
 def _without_whitespace(text: str) -> str:

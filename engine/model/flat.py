@@ -1,5 +1,6 @@
 """The forward pass of Llama, Qwen2 and Qwen3, written out flat. This is the tuned path."""
 
+from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,8 +65,8 @@ class FlatDecoder:
     def device(self) -> torch.device:
         return self.embedding.device
 
-    def __call__(self, tokens: Tensor, cache: WorkingCache) -> Tensor:
-        """Runs the tokens that follow the cached ones, and returns the last one's logits."""
+    def __call__(self, tokens: Tensor, cache: WorkingCache) -> Generator[int, None, Tensor]:
+        """Runs the tokens that follow the cached ones. Yields between layers, and returns the last token's logits."""
         count, qk_heads = len(tokens), self.heads + self.kv_heads
         x = self.embedding[tokens].to(self.dtype)  # [token, hidden]
         positions = torch.arange(len(cache), len(cache) + count, device=x.device)
@@ -75,6 +76,7 @@ class FlatDecoder:
         cache.grow(count)
 
         for number, layer in enumerate(self.layers):
+            yield number
             qkv = layer.qkv(self._norm(x, layer.attention_norm)).view(1, count, -1, 2 * half)
             qk, v = qkv.split_with_sizes([qk_heads, self.kv_heads], dim=2)
             if layer.qk_norm is not None:

@@ -1,5 +1,6 @@
 """Any other full-attention model, through its own forward pass in transformers."""
 
+from collections.abc import Generator
 from typing import Any
 
 import torch
@@ -35,7 +36,8 @@ class GenericDecoder:
     def device(self) -> torch.device:
         return self.model.device  # type: ignore[no-any-return]
 
-    def __call__(self, tokens: Tensor, cache: WorkingCache) -> Tensor:
+    def __call__(self, tokens: Tensor, cache: WorkingCache) -> Generator[int, None, Tensor]:
+        yield 0  # its layers cannot be watched
         layers = Cache(layers=[BufferLayer(buffer, len(cache)) for buffer in cache.buffer])
         cache.grow(len(tokens))
         logits: Tensor = self.model(tokens[None], cache=layers, logits_to_keep=1).logits

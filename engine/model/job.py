@@ -25,6 +25,8 @@ class Job:
 @dataclass(frozen=True)
 class Progress:
     done: int  # prompt tokens whose K and V are ready
+    upto: int  # those from `done` to here are going through the layers together
+    depth: float  # the share of the layers that they have passed
 
 
 @dataclass(frozen=True)

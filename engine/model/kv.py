@@ -32,7 +32,6 @@ class WorkingCache:
         for run in _runs([slot for slot in slots if slot not in lent]):
             self.buffer[:, :, :, self.filled : self.filled + len(run)] = pool[:, :, :, run.start : run.stop]
             self.filled += len(run)
-        self._mask: Tensor | None = None
 
     def __len__(self) -> int:
         return self.lent.shape[3] + self.filled
@@ -40,25 +39,26 @@ class WorkingCache:
     def grow(self, count: int) -> None:
         """Makes the next `count` tokens the current ones. Each layer then fills in their K and V."""
         self.filled += count
-        if count == 1:
-            self._mask = None
-        elif self.in_place:
-            self._mask = self.buffer.new_full((count, self.filled), -torch.inf).triu_(self.filled - count + 1)
-        else:
-            self._mask = causal_lower_right(count, self.filled)  # on CUDA, never materialised
 
     def attend(self, layer: int, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
         """Appends the current tokens' k and v, and attends. All are [1, head, token, head dim]."""
-        keys, values = self.buffer[layer, :, :, : self.filled].split(1)
-        keys[:, :, -k.shape[2] :], values[:, :, -k.shape[2] :] = k, v
+        count, own = k.shape[2], self.buffer[layer, :, :, : self.filled]
+        own[:1, :, -count:], own[1:, :, -count:] = k, v
         if not self.in_place or CPU_ATTENTION is None:
-            return scaled_dot_product_attention(q, keys, values, self._mask, enable_gqa=q.shape[1] != k.shape[1])
-        own, own_weight = CPU_ATTENTION(q, keys, values, attn_mask=self._mask)
-        if not self.lent.shape[3]:
-            return own  # type: ignore[no-any-return]
-        # A softmax over two sets of keys is the two softmaxes, mixed by their denominators.
-        lent, lent_weight = CPU_ATTENTION(q, *self.lent[layer].split(1))
-        return torch.lerp(own, lent, torch.sigmoid(lent_weight - own_weight).unsqueeze(-1))
+            mask = causal_lower_right(count, self.filled) if count > 1 else None  # on CUDA, never materialised
+            keys, values = own.split(1)
+            return scaled_dot_product_attention(q, keys, values, mask, enable_gqa=q.shape[1] != k.shape[1])
+
+        # The current tokens see each other causally, and all earlier ones whole. So no mask is needed:
+        # a softmax over several sets of keys is their own softmaxes, mixed by their denominators.
+        first = self.filled - count if count > 1 else 0
+        attended, weight = CPU_ATTENTION(q, *own[:, :, first:].split(1), is_causal=count > 1)
+        for earlier in (own[:, :, :first], self.lent[layer]):
+            if earlier.shape[2]:
+                more, more_weight = CPU_ATTENTION(q, *earlier.split(1))
+                attended.lerp_(more, torch.sigmoid(more_weight - weight).unsqueeze(-1))
+                weight = torch.logaddexp(weight, more_weight)
+        return attended  # type: ignore[no-any-return]
 
     def store(self, pool: Tensor, positions: Sequence[int], slots: Sequence[int]) -> None:
         """Copies the tokens at these positions into the pool."""

@@ -1,6 +1,6 @@
 """Runs one job: gathers its cached K and V, computes the rest, stores blocks, and decodes."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from math import ceil
 from time import perf_counter
@@ -13,8 +13,10 @@ from torch import Tensor
 from .job import Event, Job, Prefilled, Progress, Sampling, Token
 from .kv import WorkingCache
 
-# Progress is reported after each chunk. Smaller ones would slow the matrix products.
-CHUNK_TOKENS = {"cpu": 320, "mps": 1024, "cuda": 8192}
+# Tokens in one pass. Smaller ones slow the matrix products, and larger ones outgrow the allocator's heap.
+TUNED_CHUNK = 1536
+PLAIN_CHUNK = {"cpu": 320, "cuda": 8192}  # the plain CPU path builds a mask, and may report only between chunks
+WATCHED_TOKENS = 200  # a shorter pass is over too soon to report its layers
 
 
 class Decoder(Protocol):
@@ -23,7 +25,7 @@ class Decoder(Protocol):
     @property
     def device(self) -> torch.device: ...
 
-    def __call__(self, tokens: Tensor, cache: WorkingCache) -> Tensor: ...
+    def __call__(self, tokens: Tensor, cache: WorkingCache) -> Generator[int, None, Tensor]: ...
 
 
 @dataclass(frozen=True)
@@ -81,13 +83,15 @@ class Runner:
         cache = WorkingCache(self.pool, job.read_slots, capacity, self.decoder.in_place, lendable, device)
         copying, computing = watch.lap(), 0.0
 
-        chunks = ceil((total - read) / CHUNK_TOKENS.get(device.type, 1024))
+        chunks = ceil((total - read) / (TUNED_CHUNK if self.decoder.in_place else PLAIN_CHUNK.get(device.type, 1024)))
         for chunk in torch.tensor(job.tokens[read:], device=device).tensor_split(chunks):
-            logits = self.decoder(chunk, cache)
-            computing += watch.lap()
-            if len(cache) < total:
-                yield Progress(len(cache))
-                watch.lap()  # time spent suspended is not prefill
+            done, layers = len(cache), Steps(self.decoder(chunk, cache))
+            for layer in layers:
+                if len(chunk) >= WATCHED_TOKENS and device.type != "cuda":  # a report would stall a GPU
+                    computing += watch.lap()
+                    yield Progress(done, done + len(chunk), layer / len(self.pool))
+                    watch.lap()  # time spent suspended is not prefill
+        logits, computing = layers.result(), computing + watch.lap()
         cache.store(self.pool, job.write_positions, job.write_slots)
         copying += watch.lap()
         yield Prefilled(logits.float().cpu().numpy(), computing + copying, copying)
@@ -96,7 +100,7 @@ class Runner:
         for _ in range(job.sampling.max_tokens):
             watch.lap()
             if token is not None:
-                logits = self.decoder(token, cache)
+                logits = Steps(self.decoder(token, cache)).result()
             token = _sample(logits, job.sampling.temperature)
             if int(token) in self.stop_tokens:
                 return
@@ -107,6 +111,24 @@ def _sample(logits: Tensor, temperature: float) -> Tensor:
     if temperature < 1e-4:  # smaller ones would overflow the division
         return logits.argmax(-1, keepdim=True)
     return torch.multinomial((logits.float() / temperature).softmax(-1), 1)
+
+
+class Steps:
+    """A forward pass that can be followed layer by layer, or simply finished."""
+
+    def __init__(self, layers: Generator[int, None, Tensor]) -> None:
+        self._steps = self._run(layers)
+
+    def _run(self, layers: Generator[int, None, Tensor]) -> Iterator[int]:
+        self._logits = yield from layers
+
+    def __iter__(self) -> Iterator[int]:
+        return self._steps
+
+    def result(self) -> Tensor:
+        for _ in self._steps:
+            pass
+        return self._logits
 
 
 class Stopwatch:

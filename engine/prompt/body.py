@@ -1,18 +1,26 @@
 """What the providers' request bodies have in common."""
 
+import json
 from collections.abc import Mapping
+from hashlib import sha256
 from typing import Any
 
 from pydantic import BeforeValidator
 
 from ..errors import Refusal
-from .request import Level, Part, Setting, as_json
+from .request import Level, Part, Role, Setting, as_json
 
-MAX_PARTS = 2000
+MAX_PARTS = 5000
 
 
 def _as_blocks(content: Any) -> Any:
-    return [{"type": "text", "text": content}] if isinstance(content, str) else content or []
+    return (
+        [{"type": "text", "text": content}]
+        if isinstance(content, str)
+        else [content]
+        if isinstance(content, dict)
+        else content or []
+    )
 
 
 # A string means the same as one text block.
@@ -28,13 +36,13 @@ def settings(values: Mapping[str, tuple[Any, Level]]) -> tuple[Setting, ...]:
     )
 
 
-def unsupported(path: str, kind: str) -> Refusal:
-    return Refusal(f"{path}: the local model reads text and tools only, and cannot take this {kind[:40]} block.")
+def media_part(role: Role, path: str, kind: str, content: object) -> Part:
+    """An image, or any other block that is not text. A hash of its bytes stands in for it."""
+    digest = sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+    return Part(role, f"[{kind[:40]} {digest}]", path, kind="media", ends_message=False)
 
 
 def checked(parts: list[Part]) -> tuple[Part, ...]:
-    if len(parts) > MAX_PARTS:
-        raise Refusal(f"The request has {len(parts):,} content blocks, and the limit is {MAX_PARTS:,}.")
-    if not parts or parts[-1].role == "assistant":
-        raise Refusal("messages: the conversation must end with a user message or a tool result.")
+    if not 0 < len(parts) <= MAX_PARTS:
+        raise Refusal(f"The request has {len(parts):,} content blocks, and must have from 1 to {MAX_PARTS:,}.")
     return tuple(parts)

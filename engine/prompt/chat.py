@@ -5,11 +5,18 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from .body import Blocks, checked, settings, unsupported
-from .request import Part, Request, Role, tool_part
+from .body import Blocks, checked, media_part, settings
+from .request import Part, Request, Role, Setting, tool_part
 
 THIRTY_MINUTES = 1800
 RETENTION = {"in_memory": 300, "24h": 1800}  # how long each typically lasts
+DEFAULTS: dict[str, list[Any]] = {
+    "parallel_tool_calls": [True],
+    "response_format": [{"type": "text"}],
+    "format": [{"type": "text"}],
+    "verbosity": ["medium"],
+    "service_tier": ["auto", "default"],
+}
 ROLES: dict[str, Role] = {"developer": "system", "system": "system", "user": "user", "tool": "user"}
 
 
@@ -23,7 +30,7 @@ class CacheOptions(BaseModel):
     ttl: Literal["30m"] = "30m"
 
 
-class Content(BaseModel):
+class Content(BaseModel, extra="allow"):
     type: str
     text: str = ""
     prompt_cache_breakpoint: Breakpoint | None = None
@@ -52,11 +59,13 @@ class Message(BaseModel):
     def parts(self, path: str) -> list[Part]:
         role, parts = ROLES.get(self.role, "assistant"), []
         for i, content in enumerate(self.content):
-            if content.type != "text":
-                raise unsupported(f"{path}.content[{i}]", content.type)
             marker = THIRTY_MINUTES if content.prompt_cache_breakpoint else None
             part = Part(role, content.text, f"{path}.content[{i}].text", marker, ends_message=False)
-            if self.role == "tool":
+            if content.type != "text":
+                part = replace(
+                    media_part(role, f"{path}.content[{i}]", content.type, content.model_extra), marker=marker
+                )
+            elif self.role == "tool":
                 part = replace(part, kind="tool_result", text=f"Result of {self.tool_call_id}: {content.text}")
             parts.append(part)
         for i, call in enumerate(self.tool_calls or []):
@@ -93,7 +102,7 @@ class ChatBody(BaseModel):
     max_tokens: int | None = Field(default=None, ge=1)
     temperature: float | None = Field(default=None, ge=0, le=2)
     stop: Stops = []
-    n: Literal[1] | None = None
+    n: int | None = None
     stream: bool | None = None
     stream_options: StreamOptions | None = None
 
@@ -107,16 +116,14 @@ class ChatBody(BaseModel):
             for i, tool in enumerate(self.tools or [])
         ]
         parts += [part for i, message in enumerate(self.messages) for part in message.parts(f"messages[{i}]")]
-        # OpenAI's hidden instructions come first, so each of these changes the whole prefix. tool_choice does not.
-        defaults: dict[str, list[Any]] = {
-            "parallel_tool_calls": [True],
-            "response_format": [{"type": "text"}],
-            "reasoning_effort": [],
-            "verbosity": ["medium"],
-            "service_tier": ["auto", "default"],
-        }
-        chosen = {name: getattr(self, name) for name in defaults}
-        options = settings({name: (value, "tools") for name, value in chosen.items() if value not in defaults[name]})
+        names = {"parallel_tool_calls", "response_format", "reasoning_effort", "verbosity", "service_tier"}
+        options = openai_settings(self.model_dump(include=names))
         implicit = (self.prompt_cache_options or CacheOptions()).mode == "implicit"
         salt = self.cache_salt or self.prompt_cache_key or ""
         return Request(checked(parts), salt, THIRTY_MINUTES if implicit else None, options)
+
+
+def openai_settings(chosen: dict[str, Any]) -> tuple[Setting, ...]:
+    """OpenAI's hidden instructions come first, so each of these changes the whole prefix. tool_choice is not one."""
+    changed = {name: value for name, value in chosen.items() if value not in DEFAULTS.get(name.rpartition(".")[2], ())}
+    return settings({name: (value, "tools") for name, value in changed.items()})

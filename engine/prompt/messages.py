@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from ..errors import Refusal
-from .body import Blocks, checked, settings, unsupported
+from .body import Blocks, checked, media_part, settings
 from .request import Kind, Part, Request, Role, as_json, tool_part
 
 LIFETIMES = {"5m": 300, "1h": 3600}
@@ -25,7 +25,7 @@ class Markable(BaseModel):
         return LIFETIMES[self.cache_control.ttl] if self.cache_control else None
 
 
-class Block(Markable):
+class Block(Markable, extra="allow"):
     type: str
     text: str = ""
     thinking: str = ""
@@ -52,11 +52,13 @@ class Block(Markable):
                 kind, text = "tool_use", f"Tool call {self.id}: {self.name}({as_json(self.input)})"
             case "tool_result":
                 inner = [block for block in self.content if block.type != "text" or block.text]
-                texts = [block.part(role, f"{path}.content[{i}]").text for i, block in enumerate(inner)]
+                parts = [block.part(role, f"{path}.content[{i}]") for i, block in enumerate(inner)]
                 label = "Error" if self.is_error else "Result"
-                kind, text = "tool_result", f"{label} of {self.tool_use_id}: " + "\n".join(texts)
+                kind = "media" if any(part.kind == "media" for part in parts) else "tool_result"
+                text = f"{label} of {self.tool_use_id}: " + "\n".join(part.text for part in parts)
             case _:
-                raise unsupported(path, self.type)
+                content = self.model_dump(exclude={"cache_control"})
+                kind, text = "media", media_part(role, path, self.type, content).text
         marker = self.marker or next((block.marker for block in self.content if block.marker), None)
         return Part(role, text, path, marker, kind, ends_message=False)
 

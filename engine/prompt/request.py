@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 Role = Literal["system", "user", "assistant"]
-Kind = Literal["text", "tool", "tool_use", "tool_result"]
+Kind = Literal["text", "tool", "tool_use", "tool_result", "media"]
 Level = Literal["tools", "system", "messages"]
 
 

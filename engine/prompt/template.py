@@ -3,9 +3,9 @@
 import json
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NoReturn
 
@@ -17,6 +17,7 @@ from ..errors import Refusal
 from .request import Request
 
 PART_SEPARATOR = "\n\n"
+Encoded = tuple["array[int]", "array[int]"]  # token ids, and how many characters each covers
 
 
 @dataclass(frozen=True)
@@ -76,17 +77,22 @@ class Template:
         self._boundary = re.compile("(" + "|".join([r"\0\d+\0", *map(re.escape, self._special)]) + ")")
         self.end_of_turn = self._special.get(named.get("eos_token", ""))
 
-    def render(self, request: Request) -> Prompt:
+    def encode(self, text: str) -> Encoded:
+        encoding = self.tokenizer.encode(text, add_special_tokens=False)
+        ends = [0, *(end for _, end in encoding.offsets)]
+        return array("i", encoding.ids), array("i", [end - start for start, end in pairwise(ends)])
+
+    def render(self, request: Request, encode: Callable[[str], Encoded] | None = None) -> Prompt:
         text, tokens, offsets = "", array("i"), array("i", [0])
         part_offsets, part_ends = [], []
         for run, part in self._runs(request):
             if part is None and run in self._special:
                 tokens.append(self._special[run])
                 offsets.append(len(text) + len(run))
-            else:
-                encoding = self.tokenizer.encode(run, add_special_tokens=False)
-                tokens.extend(encoding.ids)
-                offsets.extend([len(text) + end for _, end in encoding.offsets])
+            elif run:
+                ids, widths = (encode or self.encode)(run)
+                tokens += ids
+                offsets.frombytes((len(text) + np.cumsum(widths, dtype=np.intc)).tobytes())
             text += run
             if part is not None:
                 part_offsets.append(len(text) - len(request.parts[part].text))

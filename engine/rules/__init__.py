@@ -2,7 +2,19 @@
 
 from .base import Rules
 from .ledger import Entry, Ledger, Lookup, Plan
-from .presets import PRESETS, rule_set, rules_for
+from .presets import PRESETS, every_rule_set, rule_set, rules_for
 from .prices import Cost, Prices
 
-__all__ = ["PRESETS", "Cost", "Entry", "Ledger", "Lookup", "Plan", "Prices", "Rules", "rule_set", "rules_for"]
+__all__ = [
+    "PRESETS",
+    "Cost",
+    "Entry",
+    "Ledger",
+    "Lookup",
+    "Plan",
+    "Prices",
+    "Rules",
+    "every_rule_set",
+    "rule_set",
+    "rules_for",
+]

@@ -1,7 +1,7 @@
 """What every rule set has in common."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from ..prompt import Prompt
@@ -42,6 +42,17 @@ class Rules(ABC):
 
     def check(self, prompt: Prompt) -> None:  # noqa: B027
         """Raises Refusal if the provider would."""
+
+    def renewal(self, lifetime: int) -> int:
+        """The seconds that an entry has left after a read, at least."""
+        return lifetime
+
+    def at_input_price(self, dollars: float) -> Self:
+        """Reads and writes keep their multiples."""
+        assert self.prices
+        scale = dollars / self.prices.input
+        write = {seconds: rate * scale for seconds, rate in self.prices.write.items()}
+        return replace(self, prices=replace(self.prices, input=dollars, read=self.prices.read * scale, write=write))
 
     def visible_from(self, response_began: float) -> float:
         """When other requests can first read a new entry."""

@@ -14,7 +14,7 @@ class GeminiImplicit(Automatic):
     def plan(self, lookup: Lookup) -> Plan:
         total = len(lookup.prompt)
         ends = [end for end in self.write_points(lookup.prompt) if end >= self.minimum]
-        requests = {length for length in lookup.ledger.request_lengths if length < total}
+        requests = {length for length in lookup.ledger.request_lengths if length < total} if self.tail else set()
         live = lookup.live({*ends, *requests, *(length - self.tail for length in requests if length > self.tail)})
         previous = max(requests & live.keys(), default=0)
         # A turn that adds too little pays again for the tail of the request that it continues.
@@ -40,10 +40,13 @@ class GeminiExplicit(Rules):
             return Plan(len(prompt))
         [end] = points
         if lookup.live(points):
-            return Plan(len(prompt), end, keeps={end: 0})  # a read adds no time
+            return Plan(len(prompt), end, keeps={end: 0})
         lifetime = [part.marker for part in prompt.request.parts if part.marker][-1]
         read_back = 0 if prompt.request.prewarm else end
         return Plan(len(prompt), 0, {lifetime: end}, {end: lifetime}, end * lifetime / 3600, read_back)
+
+    def renewal(self, lifetime: int) -> int:
+        return 0  # its end is fixed when it is created
 
     def check(self, prompt: Prompt) -> None:
         for end in self.write_points(prompt):

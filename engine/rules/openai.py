@@ -33,6 +33,9 @@ class OpenAI(Rules):
             keeps |= {end: lifetime if end <= done else min(lifetime, RENEWAL) for end in ends}
         return Plan(len(prompt), read, writes, keeps)
 
+    def renewal(self, lifetime: int) -> int:
+        return min(lifetime, RENEWAL)
+
     def write_points(self, prompt: Prompt) -> list[int]:
         return sorted(_writes(prompt))
 

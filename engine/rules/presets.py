@@ -46,14 +46,16 @@ _TABLES = tomllib.loads((ASSETS / "rules.toml").read_text("utf-8"))
 PRESETS = {name: Preset(**table) for name, table in _TABLES.items()}
 
 
-def rule_set(name: str, model: str | None = None, lifetime: int | None = None, day: date | None = None) -> Rules:
-    """What is left out is the rule set's default, at today's prices."""
+def rule_set(
+    name: str, model: str | None = None, lifetime: int | None = None, day: date | None = None, tokens: int = 0
+) -> Rules:
+    """What is left out is the rule set's default, at today's prices for a prompt of that many tokens."""
     preset = PRESETS[name]
     model = model or next(iter(preset.models))
     figures, prices = preset.models[model], None
     if preset.provider:
         writes = dict(zip(preset.lifetimes, preset.writes, strict=False))
-        prices = list_prices(preset.provider, model, writes, figures.storage, day or date.today())
+        prices = list_prices(preset.provider, model, writes, figures.storage, day or date.today(), tokens)
     lifetime = lifetime if lifetime in preset.lifetimes else next(iter(preset.lifetimes), None)
     return FAMILIES[name](name, model, prices, figures.minimum, lifetime, figures.step, figures.tail)
 
@@ -62,3 +64,10 @@ def rules_for(model: str, lifetime: int | None = None) -> Rules | None:
     """The rules that a model follows by default. A dated snapshot follows its model's."""
     model = re.sub(r"-\d{4}-?\d\d-?\d\d$", "", model)
     return next((rule_set(name, model, lifetime) for name in PRESETS if model in PRESETS[name].models), None)
+
+
+def every_rule_set() -> list[Rules]:
+    """Each one's default model, at each of its lifetimes."""
+    return [
+        rule_set(name, lifetime=lifetime) for name, preset in PRESETS.items() for lifetime in preset.lifetimes or [0]
+    ]

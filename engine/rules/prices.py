@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
 from functools import cache
+from typing import Any
 
 from genai_prices import Usage, calc_price
 from genai_prices.types import TieredPrices
@@ -47,20 +48,28 @@ def bill(prices: Prices, plan: Plan, output_tokens: int) -> Cost:
 
 
 @cache
-def _rates(provider: str, model: str, day: date) -> dict[str, float]:
+def _listed(provider: str, model: str, day: date) -> dict[str, Any]:
     noon = datetime.combine(day, time(12), UTC)
-    found = calc_price(Usage(input_tokens=1), model, provider_id=provider, genai_request_timestamp=noon)
-    # The higher tiers start beyond the context that the lab serves.
-    rates = vars(found.model_price).items()
-    return {name: float(rate.base if isinstance(rate, TieredPrices) else rate) for name, rate in rates if rate}
+    return vars(
+        calc_price(Usage(input_tokens=1), model, provider_id=provider, genai_request_timestamp=noon).model_price
+    )
 
 
-def list_prices(provider: str, model: str, writes: dict[int, str | float], storage: float, day: date) -> Prices:
+def _rate(listed: Any, tokens: int) -> float:
+    """Past a tier's start, the whole prompt pays that tier's rate."""
+    if isinstance(listed, TieredPrices):
+        listed = [listed.base, *(tier.price for tier in listed.tiers if tokens > tier.start)][-1]
+    return float(listed)
+
+
+def list_prices(
+    provider: str, model: str, writes: dict[int, str | float], storage: float, day: date, tokens: int
+) -> Prices:
     """Rates from the table that genai-prices ships, with no network call.
 
     `writes` gives, for each lifetime, the name of its rate there, or else a multiple of the input rate.
     """
-    rates = _rates(provider, model, day)
+    rates = {name: _rate(rate, tokens) for name, rate in _listed(provider, model, day).items() if rate}
     base = rates["input_mtok"]
     write: dict[float, float] = {t: rates[rate] if isinstance(rate, str) else rate * base for t, rate in writes.items()}
     return Prices(base, rates.get("cache_read_mtok", base), rates["output_mtok"], write, storage)

@@ -1,7 +1,7 @@
 """What the page can ask of the server. Each action takes the visitor, then the page's arguments."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import replace
 from functools import reduce
 from typing import Annotated, Literal
@@ -9,12 +9,12 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from .. import changing
-from ..compare import every_rule_set, replay
+from ..compare import replay
 from ..draft import NAMES, Draft
 from ..errors import Refusal
 from ..model.job import Sampling
 from ..record import Record
-from ..rules import PRESETS
+from ..rules import PRESETS, every_rule_set
 from ..samples import QUESTIONS, SCENARIOS
 from ..visitors import Visitor
 from . import charts, lesson_actions, views
@@ -86,6 +86,19 @@ def send(visitor: Visitor, draft: Draft, prewarm: bool = False) -> View:
         earlier.stop()
     visitor.remember(renewed := changing.renew(draft))
     return {"draft": renewed.model_dump()}
+
+
+def send_pair(visitor: Visitor, first: Draft, second: Draft) -> View:
+    """Sends one request and then the other, so that the second's miss is measured."""
+    runs = [(visitor.lab.backend.render(draft.request()), draft.rule_set()) for draft in (first, second)]
+
+    def both(waited: float) -> Generator[Record, None, None]:
+        for prompt, rules in runs:
+            yield from visitor.lab.run(prompt, rules, Sampling(16))
+
+    visitor.page_call = visitor.submit(both)
+    visitor.remember(second)
+    return {}
 
 
 def add_line(visitor: Visitor, draft: Draft, kind: changing.Kind) -> View:
@@ -170,6 +183,7 @@ ACTIONS: list[Callable[..., View]] = [
     figures,
     compare,
     show_code,
+    send_pair,
     add_line,
     repair,
     *lesson_actions.ACTIONS,

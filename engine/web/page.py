@@ -1,6 +1,7 @@
 """The Gradio page: one HTML component, whose script calls the functions below."""
 
 import re
+import time
 from typing import Any
 
 import gradio as gr
@@ -14,7 +15,7 @@ from .views import View
 
 KEY = re.compile(r"pl-[0-9a-f]{32}")  # made in the browser; too long to guess
 POLL_SECONDS, LOADING_POLL_SECONDS = 20, 0.4
-QUIET_SECONDS = 0.3
+QUIET_SECONDS = 0.35
 
 _checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))
 _ACTIONS = {action.__name__: _checked(action) for action in actions.ACTIONS}
@@ -47,9 +48,10 @@ def build_page(visitors: Visitors, static_path: str) -> gr.Blocks:
         await visitor.changed(
             message["version"], LOADING_POLL_SECONDS if not settled else 1 if queued else POLL_SECONDS
         )
-        # A hit is over before anyone could see its progress, and drawing that would take cores from the model.
-        while (call := visitor.call) and not (call.prefilled or call.stopped) and call.age < QUIET_SECONDS:
-            await visitor.changed(visitor.version, QUIET_SECONDS - call.age)
+        # Drawing takes cores from the model, so progress is reported sparingly, and a hit's not at all.
+        until = time.monotonic() + QUIET_SECONDS
+        while visitor.busy and visitor.call and not visitor.call.prefilled and (left := until - time.monotonic()) > 0:
+            await visitor.changed(visitor.version, left)
         return actions.state(visitor)
 
     with gr.Blocks(title="Prefix Lab", analytics_enabled=False, fill_width=True) as page:

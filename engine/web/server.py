@@ -17,6 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from ..api.routes import MAX_BODY_BYTES, api_routes
 from ..paths import ASSETS
 from ..visitors import Visitors
+from .analyses import MAX_UPLOAD_BYTES, analysis_routes
 from .page import build_page
 
 WEB = ASSETS / "web"
@@ -35,6 +36,7 @@ def launch(
     static = f"ui/{version}"
     routes = [
         *api_routes(visitors, only_page_keys=bool(password)),
+        *analysis_routes(visitors),
         Route(f"/{static}/plotly.js", plotly),
         Mount(f"/{static}", StaticFiles(directory=WEB)),
     ]
@@ -67,9 +69,10 @@ def launch(
 def _limit_bodies(app: ASGIApp) -> ASGIApp:
     """The API applies the same limit itself, in each provider's own words."""
     limited = RequestBodyLimitMiddleware(app, MAX_BODY_BYTES)
+    others: dict[str, ASGIApp] = {"v1": app, "analyse": RequestBodyLimitMiddleware(app, MAX_UPLOAD_BYTES)}
 
     async def choose(scope: Scope, receive: Receive, send: Send) -> None:
-        await (app if scope.get("path", "").startswith("/v1/") else limited)(scope, receive, send)
+        await others.get(scope.get("path", "")[1:].partition("/")[0], limited)(scope, receive, send)
 
     return choose
 

@@ -8,6 +8,7 @@ from ..backend import Backend
 from ..causes import describe
 from ..compare import Outcome
 from ..lab import Lab
+from ..model.job import Progress
 from ..record import Record
 from ..rules import PRESETS, Rules
 
@@ -44,7 +45,7 @@ def detail(record: Record) -> View:
     change = record.cause.change
     return summary(record) | {
         "stage": record.stage,
-        "computed": record.computed,
+        "progress": asdict(record.progress or Progress(record.plan.read, record.plan.read, 0)),
         "partEnds": record.prompt.part_ends,
         "blockSize": record.block_size,
         "cells": cells(record) if record.counted else "",

@@ -75,7 +75,7 @@ def test_tool_calls_and_results_extend_the_prefix(gpt):
 @pytest.mark.parametrize(
     ("options", "status", "code", "reason"),
     [
-        ({"question": [{"type": "image_url", "image_url": {"url": "data:,"}}]}, 400, None, "image_url"),
+        ({"question": [{"type": "image_url", "image_url": {"url": "data:,"}}]}, 400, None, "not images"),
         ({"question": HANDBOOK * 7}, 400, "context_length_exceeded", "8,191"),
         ({"prompt_cache_options": {"ttl": "12h"}}, 400, None, "'30m'"),
         ({"n": 2}, 400, None, "n: "),

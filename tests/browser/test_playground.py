@@ -133,7 +133,9 @@ def test_the_grid_fills_as_the_model_works_and_an_answer_can_be_stopped(visit):
     visitor = visit()
     visitor.suffix.fill("Tell me a very long story about every model of bike.")
     visitor.click("Send")
-    visitor.page.wait_for_function("document.querySelector('#grid .W:not(.pending) ~ .pending')")
+    visitor.page.wait_for_function(
+        "document.querySelector('#grid .rising') && parseFloat(grid.style.getPropertyValue('--depth')) > 0"
+    )
     visitor.sees("#answer", re.compile(r"\w+"))
     visitor.click("Stop")
     visitor.sees("#answer-note", "stopped")

@@ -1,0 +1,52 @@
+"""explain and replay, each as a whole process."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+from typing import Any
+
+from engine.samples import HANDBOOK
+
+from .app import CHECKOUT
+from .report import spread, table
+
+
+def measure(trace: Path | None) -> None:
+    rows = []
+    with TemporaryDirectory() as folder:
+        log = Path(folder) / "log.jsonl"
+        for label, count, rounds in (("a pair", 2, 5), ("1,000 requests", 1000, 1), ("10,000 requests", 10_000, 1)):
+            with log.open("w") as file:
+                file.writelines(json.dumps(item) + "\n" for item in _log(count))
+            rows.append([f"explain, {label} of 20,000 tokens", *_timed(rounds, "explain", log, "--json")])
+    if trace:
+        rows.append([f"replay, {trace.name}, self-hosted", *_timed(3, "replay", trace, "--rules", "self-hosted")])
+    table("The commands", ["", "ms", "peak MB"], rows)
+
+
+def _log(count: int) -> Iterator[dict[str, Any]]:
+    """Twenty tenants with a long text each. A tenth of the requests put a clock before it."""
+    dice, words = random.Random(0), HANDBOOK.split()
+    texts = ["\n".join(" ".join(dice.choices(words, k=40)) for _ in range(400)) for _ in range(20)]
+    for number in range(count):
+        clock = f"Now: {number // 60 % 24:02}:{number % 60:02}\n" if number % 10 == 1 else ""
+        system = [{"type": "text", "text": clock + texts[number // 2 * 7 % 20], "cache_control": {"type": "ephemeral"}}]
+        messages = [{"role": "user", "content": f"Question {number}?"}]
+        yield {"time": 2 * number, "request": {"model": "claude-sonnet-5", "system": system, "messages": messages}}
+
+
+def _timed(rounds: int, *arguments: object) -> list[str]:
+    times = []
+    for _ in range(rounds):
+        start = perf_counter()
+        process = subprocess.Popen([*CHECKOUT, *map(str, arguments)], stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        times.append(perf_counter() - start)
+        assert status == 0
+    return [spread(times), f"{usage.ru_maxrss * (1 if sys.platform == 'darwin' else 1024) / 1e6:,.0f}"]
