@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from time import perf_counter
 from typing import TYPE_CHECKING, Literal
 
 from tokenizers.decoders import DecodeStream
@@ -75,7 +76,7 @@ class Backend:
     def serve(self, runner: "Runner") -> None:
         with self.lock:
             self.runner, self.index, self.status = runner, BlockIndex(runner.slots), Status("ready")
-            self.shared_runs = SharedRuns()
+            self.shared_runs, self.ready_since = SharedRuns(), perf_counter()
 
     def loaded(self) -> "Runner":
         if self.runner is None:

@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -30,6 +31,9 @@ class Arrival:
 
 
 class Lab:
+    ledger: Ledger
+    _listing: Listing
+
     def __init__(self, backend: Backend, clock: Callable[[], float] | None = time.time) -> None:
         """With no clock, time moves only when it is skipped."""
         self.backend, self.clock = backend, clock
@@ -65,9 +69,10 @@ class Lab:
         """Yields the record as it grows."""
         backend, runner, start = self.backend, self.backend.loaded(), time.perf_counter()
         queued, sampling = start - arrival.waited, backend.fitted(sampling, prompt)
+        age = min(arrival.waited + arrival.tokenised, start - backend.ready_since)  # a download is no lifetime
         with backend.lock:
             chain = backend.chain(prompt, self.block_size)
-            lookup = self._lookup(prompt, rules, chain, self.now(arrival.waited + arrival.tokenised))
+            lookup = self._lookup(prompt, rules, chain, self.now(age))
             record = self._plan(rules, lookup)
             same_work = (prompt.text, prompt.request.salt, record.plan.read, sampling)
             shared = backend.shared_runs.find(same_work, self.owner, queued) if arrival.shipped else None
@@ -127,6 +132,19 @@ class Lab:
         finally:
             with self.backend.lock:
                 index.release(lease)
+
+    def checkpoint(self) -> Callable[[], None]:
+        """Returns a function that makes the cache forget the requests sent from now on."""
+        ledger, listing, first = deepcopy(self.ledger), deepcopy(self._listing), self._history.next_number
+
+        def forget() -> None:
+            with self.backend.lock:
+                self.ledger, self._listing = ledger, listing
+                for record in self.history:
+                    if record.number >= first:
+                        self._history.update(replace(record, clearings=-1))
+
+        return forget
 
     def stored(self) -> list[StoredPrefix]:
         with self.backend.lock:

@@ -44,6 +44,7 @@ def test_a_trailing_space_breaks_the_marker(lab):
 def test_the_closest_live_request_is_the_one_compared(lab):
     send(lab)
     assert send(lab, "Quite another subject: 12345. " * 150).cause.name == "cold"
+    assert send(lab, " ".join(sorted(HANDBOOK.split(), key=len))).cause.name == "cold"
     assert send(lab, EDITED).cause.change.number == 1
     assert send(lab).cause.name == "hit"
     lab.skip(301)
@@ -124,3 +125,15 @@ def test_a_change_of_tools_is_named(lab, tools, cause):
         parts = [tool_part(name, "", schema, name) for name, schema in listed]
         record = run(lab, Request((*parts, *two_boxes(HANDBOOK, "Hi", 300).parts)))
     assert (record.cause.name, record.plan.read) == (cause, 0)
+
+
+def test_a_store_smaller_than_the_prompt_is_named(lab):
+    lab.resize(16, 512)
+    send(lab, rules=SELF_HOSTED)
+    record = send(lab, rules=SELF_HOSTED)
+    assert (record.cause.name, record.plan.read) == ("evicted", 512)
+
+
+def test_waiting_for_the_model_to_load_does_not_use_up_a_lifetime(lab):
+    send(lab, arrival=Arrival(waited=600))
+    assert send(lab).cause.name == "hit"

@@ -255,3 +255,50 @@ def test_the_commands_import_neither_torch_nor_gradio(tmp_path, command):
     arguments = [sys.executable, "-X", "importtime", "app.py", command, tmp_path / "log"]
     result = subprocess.run(arguments, cwd=Path(__file__).parents[1], capture_output=True, text=True, check=True)
     assert not re.search(r"\| +(torch|gradio)$", result.stderr, re.MULTILINE)
+
+
+def causes(*bodies):
+    return [row["cause"] for row in explain(*bodies)["requests"]][1:]
+
+
+@pytest.mark.parametrize(
+    ("model", "second", "cause"),
+    [
+        ("gpt-4o", "Now: 09:15\n{}\nWhere?", "timestamp"),
+        ("gpt-6.2-sol", "Now: 09:15\n{}\nWhere?", "timestamp"),
+        ("gpt-4.1-mini", "Now: 09:14\n{}\nWhere?", "hit"),
+        ("o3", "Now: 09:14\n{}\nWhere?", "hit"),
+        ("gpt-6.2-sol", "Now: 09:14\n{}\nWhere?", "marker-too-late"),
+    ],
+)
+def test_a_prompt_that_is_all_one_message(model, second, cause):
+    texts = [text.format(HANDBOOK) for text in ("Now: 09:14\n{}\nWhy?", second)]
+    assert causes(*({"model": model, "messages": [{"role": "user", "content": text}]} for text in texts)) == [cause]
+
+
+@pytest.mark.parametrize(("marker", "cause"), [({"cache_control": {"type": "ephemeral"}}, "hit"), ({}, "no-marker")])
+def test_claude_through_a_gateway_in_the_chat_format(marker, cause):
+    log = [body("chat", turns=[question], tools=[FIND], marker=False) for question in "ab"]
+    for request in log:
+        request["model"] = "anthropic/claude-sonnet-5"
+        request["messages"][0]["content"][0] |= marker
+    assert causes(*log) == [cause]
+
+
+def test_a_clock_in_a_document_block():
+    def request(time):
+        source = {"type": "text", "data": f"Made at {time}\n{HANDBOOK}"}
+        return body("messages", turns=[[{"type": "document", "source": source}, {"type": "text", "text": "Why?"}]])
+
+    assert causes(request("09:14"), request("09:15")) == ["timestamp"]
+
+
+def test_a_plain_text_may_start_with_a_bracket():
+    items = [item for time in ("09:14", "09:15") for item in read_text(f"[2027-01-02 {time}] {HANDBOOK}", "text")]
+    assert analyse(parse_log(items))[1].cause == "timestamp"
+
+
+def test_no_api_key_reaches_a_repaired_log_or_a_headline():
+    log = [body("messages", f"Now: 09:1{n}\nsk-ant-SECRETSECRETSECRET") for n in range(2)]
+    assert "SECRET" not in "".join(repaired_lines(repair(analyse(parse_log(read_text(lines(*log), "log"))))))
+    assert "SECRET" not in json.dumps(explain(body("messages", "Hi sk-SECRETSECRETSECRET"), body("messages", "Hi ")))

@@ -136,3 +136,17 @@ def test_a_malformed_file_is_named_with_its_field(tmp_path, old, new, message):
     path.write_text(GOOD.replace(old, new))
     with pytest.raises(Refusal, match=rf"^16-mine.toml.*{re.escape(message)}"):
         read_lesson(path)
+
+
+def test_a_stopped_or_wrong_try_does_not_spoil_later_steps(backend):
+    walk = begin(backend, 3)
+    stopped = walk.send(walk.draft)
+    next(record for record in stopped if record.output_tokens)
+    stopped.close()
+    play_step(walk)
+    walk.advance()
+    walk.choose(1)
+    list(walk.send(walk.draft.replacing("15 percent", "25 percent")))  # the next step's edit
+    play_step(walk)
+    walk.advance()
+    play_step(walk)

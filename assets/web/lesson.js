@@ -54,7 +54,7 @@ export function showLesson(next, busy) {
   });
   once("lesson", [number, step, phase, text, busy, attempts], () => {
     const verdict = card.answer && (card.right ? "✓ You predicted it." : `✗ The answer: ${card.answer}`);
-    const retry = attempts && phase === "try" && !busy && "Not there yet. Keep going, or restart the lesson.";
+    const retry = attempts && phase === "try" && !busy && (card.undoes ? "Not quite what the card asks, so the cache has forgotten that try." : "Not there yet. Keep going, or restart the lesson.");
     say("lesson-phase", `${PHASES[phase]} · ${step} of ${steps}`);
     say("lesson-note", [verdict || retry, card.shared && "One real run served everyone who asked just now."].filter(Boolean).join(" "));
     say("lesson-text", text);
@@ -77,7 +77,7 @@ function buttons(busy) {
   }
   if (card.phase === "try") {
     const fixes = card.fixes.map((label, index) => button(label, call("fix", () => ({ draft, index })), "chip"));
-    const solve = call("solve", () => ({ draft }));
+    const solve = call("solve", () => (($("lesson-wait").hidden = false), { draft }));
     return [...fixes, card.experiment ? button("Run it", solve, "primary") : button("Do it for me", solve, "link")];
   }
   if (!card.finished) return [button("Next", call("advance", () => ({})), "primary")];

@@ -60,6 +60,7 @@ export async function start(server) {
 }
 
 function onState(next) {
+  if (inLessons && !next.lesson && state?.lesson) return location.reload(); // the lab was dropped while the tab sat idle
   const before = state;
   state = next;
   if (state.calls !== sending) sending = null;
@@ -109,6 +110,7 @@ async function send(prewarm) {
   if (draft.view === "conversation" && !prewarm) turn = { question: draft.suffix, after: state.last?.number ?? 0 };
   [sending, view] = [state.calls, "sent"];
   $("send").ariaDisabled = true;
+  if (state.lesson?.semantic) $("lesson-wait").hidden = false;
   const sent = draft;
   const reply = await act("send", { draft, prewarm });
   if (reply.refused) {
@@ -167,7 +169,7 @@ function draw() {
   $("store").hidden = state.status.remote;
   showSettings(state.store);
   showMeters(state.last, state.history[1], forecast());
-  if (state.lesson) showLesson(state.lesson, state.busy);
+  if (state.lesson) showLesson(state.lesson, state.busy || sending !== null);
   showHistory(state.history, showOlder);
   say("announcer", state.last ? `Request ${state.last.number}. ${state.last.headline}` : "");
 }

@@ -41,7 +41,7 @@ export function showSettings(store) {
   once("sizes", [store.blockSize, store.capacity, store.slots], () => {
     $("block-size").value = store.blockSize;
     $("capacity").value = store.capacity ?? "";
-    $("capacity").placeholder = store.slots ? `all ${count(store.slots)}` : "all";
+    $("capacity").placeholder = store.slots ? `all ${count(store.slots)} tokens` : "all";
   });
 }
 

@@ -21,7 +21,7 @@ class Chat(Dialect):
         parsed = ChatBody.model_validate_json(body)
         if parsed.n not in (None, 1):
             raise Refusal("n: this lab gives one choice.")
-        self.choose_rules(parsed.model, parsed.request(), "openai", parsed.lifetime)
+        self.choose_rules(parsed.model, parsed.request(), parsed.lifetime)
         max_tokens = min(parsed.max_completion_tokens or parsed.max_tokens or DEFAULT_ANSWER_TOKENS, MAX_ANSWER_TOKENS)
         self.sampling = Sampling(max_tokens, parsed.temperature or 0, tuple(parsed.stop))
         self.stream = bool(parsed.stream)

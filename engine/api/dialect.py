@@ -8,7 +8,7 @@ from ..errors import Refusal
 from ..model.job import Sampling
 from ..prompt import Request
 from ..record import Record
-from ..rules import Rules, rules_for
+from ..rules import Rules, in_terms_of, rules_for
 
 Json = dict[str, Any]
 MAX_ANSWER_TOKENS = 1024  # the model is shared
@@ -51,8 +51,8 @@ class Dialect(ABC):
     @abstractmethod
     def event(self, data: Json) -> str: ...
 
-    def choose_rules(self, model: str, request: Request, native: str, lifetime: int | None = None) -> None:
-        """The model picks the rules. Markers in another provider's terms get that model's lifetime."""
+    def choose_rules(self, model: str, request: Request, lifetime: int | None = None) -> None:
+        """The model picks the rules."""
         for part in request.parts:
             if part.kind == "media":
                 raise Refusal(f"{part.path}: the local model reads text and tools only, not images or other media.")
@@ -61,5 +61,4 @@ class Dialect(ABC):
         rules = rules_for(model, lifetime)
         if rules is None:
             raise ApiError(404, f"model: no caching rules are known for {model}. GET /v1/models lists the choices.")
-        own = rules.lifetime or 1  # rules without lifetimes ignore markers, but a comparison with others needs them
-        self.rules, self.request = rules, request if rules.name == native else request.with_lifetime(own)
+        self.rules, self.request = rules, in_terms_of(rules, request)

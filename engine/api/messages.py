@@ -22,7 +22,7 @@ ERROR_TYPES = {
 class Messages(Dialect):
     def __init__(self, body: bytes) -> None:
         parsed = MessagesBody.model_validate_json(body)
-        self.choose_rules(parsed.model, parsed.request(), native="anthropic")
+        self.choose_rules(parsed.model, parsed.request())
         max_tokens = min(parsed.max_tokens, MAX_ANSWER_TOKENS)
         self.sampling = Sampling(max_tokens, parsed.temperature or 0, tuple(parsed.stop_sequences))
         self.stream, self.model, self.id = parsed.stream, parsed.model, f"msg_{secrets.token_hex(12)}"

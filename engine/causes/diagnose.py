@@ -10,6 +10,8 @@ from ..rules.anthropic import LOOK_BACK
 from .parts import Content, name_change
 from .text import Edit, find_edit, related
 
+LONG_QUESTION = 256  # tokens
+
 
 @dataclass(frozen=True)
 class Attempt:
@@ -46,6 +48,8 @@ def diagnose(this: Attempt, lookup: Lookup, earlier: Sequence[Attempt]) -> Cause
     if cause := _unusable_entry(this, lookup):
         return cause
     shared = {other.number: common_length(this.prompt.tokens, other.prompt.tokens) for other in earlier}
+    if this.plan.read + 2 * this.rules.step > lookup.capacity < max(shared.values(), default=0) - this.rules.step:
+        return Cause("evicted")  # more was repeated than memory could hold
     closest_first = sorted(
         earlier, key=lambda other: (not _other_cache(this, other), shared[other.number], other.number), reverse=True
     )
@@ -74,10 +78,8 @@ def _unusable_entry(this: Attempt, lookup: Lookup) -> Cause | None:
     for end, entry in reversed(known.items()):
         if (state := lookup.state(end, entry)) != "live":
             return Cause(state, overdue=max(lookup.now - entry.expires, 0), reusable=end)
-        if markers and end in this.plan.keeps:
-            return Cause(
-                "setting-changed", path="ttl", reusable=end
-            )  # it was found, and written again for a longer lifetime
+        if markers and end in this.plan.keeps:  # it was found, and written again for a longer lifetime
+            return Cause("setting-changed", "ttl", reusable=end)
         if markers:
             behind = sum(end < part_end <= max(this.plan.keeps) for part_end in prompt.part_ends)
             return Cause("look-back" if behind >= LOOK_BACK else "no-marker", reusable=end)
@@ -96,6 +98,10 @@ def _compare(this: Attempt, other: Attempt, shared: int) -> Cause | None:
     # A request's last part is its question, which is meant to change.
     index = next((i for i, (a, b) in enumerate(zip(ours[:-1], theirs, strict=False)) if a != b), None)
     elsewhere = _other_cache(this, other)
+    if index is None and not elsewhere and not this.plan.read and _is_all_one_message(this, ours, theirs):
+        if this.rules.uses_markers and shared >= this.rules.minimum:
+            return Cause("marker-too-late", reusable=shared)
+        index = len(ours) - 1
     if index is None:
         if elsewhere:
             reusable = max((end for end in other.plan.keeps if end <= shared), default=0)
@@ -121,6 +127,13 @@ def _compare(this: Attempt, other: Attempt, shared: int) -> Cause | None:
     )
 
 
+def _is_all_one_message(this: Attempt, ours: list[Content], theirs: list[Content]) -> bool:
+    """Whether the stable text and the question were sent as one last part, which now differs."""
+    before = this.prompt.tokens_before(len(ours) - 1)
+    long = this.prompt.part_ends[-1] - before >= LONG_QUESTION and before < max(this.rules.minimum, LONG_QUESTION)
+    return long and len(ours) == len(theirs) and ours[-1] != theirs[-1]
+
+
 def _contents(prompt: Prompt) -> list[Content]:
     return [Content(part.role, part.kind, part.text) for part in prompt.request.parts]
 
@@ -131,7 +144,9 @@ def _could_have_read(this: Attempt, other: Attempt) -> int:
     if len(ours) > len(theirs) or theirs[-1].text in (part.text for part in ours):
         return max(other.plan.keeps)
     stable = other.prompt.tokens_before(len(theirs) - 1)
-    return max((end for end in other.plan.keeps if end <= stable), default=min(other.plan.keeps))
+    return max(
+        (end for end in other.plan.keeps if end <= stable), default=(min if this.plan.read else max)(other.plan.keeps)
+    )
 
 
 def _other_cache(this: Attempt, other: Attempt) -> Cause | None:

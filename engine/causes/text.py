@@ -25,7 +25,9 @@ LOOKALIKES = str.maketrans(
     "''\"\"----aeopcyxiABEKMHOPCTXoABEO",
 )
 WORD = re.compile(r"[a-z]+|[^\W\d]")  # some scripts have no spaces, so there a letter counts as a word
+API_KEY = re.compile(r"(?:\b|(?<=\\[nrt]))(?:sk-|AIza|hf_)[\w-]{12,}")  # also after an escaped line end, in JSON
 NEARBY = 80  # characters either side of a change that a date or an id can span
+SHORT_TEXT = 30  # words
 JSON_LEVELS = 8  # how many opening braces before a change are tried
 
 
@@ -38,6 +40,10 @@ class Edit:
     column: int
     removed: str
     added: str
+
+
+def redacted(text: str) -> str:
+    return API_KEY.sub("[key removed]", text)
 
 
 def find_edit(old: str, new: str) -> Edit:
@@ -69,8 +75,11 @@ def related(old: str, new: str, edit: Edit) -> bool:
     """Whether one text could be an edit of the other, by the words they share."""
     if max(len(edit.removed), len(edit.added)) < len(new) / 4:
         return True
-    ours, theirs = set(WORD.findall(old.lower())), set(WORD.findall(new.lower()))
-    return len(ours & theirs) >= 0.6 * min(len(ours), len(theirs))
+    words = [WORD.findall(text.lower()) for text in (old, new)]
+    # Any two long texts share many words, but few phrases.
+    size = 3 if min(map(len, words)) > SHORT_TEXT else 1
+    ours, theirs = (set(zip(*(each[i:] for i in range(size)), strict=False)) for each in words)
+    return len(ours & theirs) >= 0.5 * min(len(ours), len(theirs))
 
 
 def _common_length(a: str, b: str) -> int:

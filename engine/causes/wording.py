@@ -3,7 +3,7 @@
 import unicodedata
 
 from .diagnose import Attempt, Cause
-from .text import Edit
+from .text import Edit, redacted
 
 MOVE = "Move what changes behind the stable text."
 # name -> (what happened, the fix or the lesson)
@@ -93,6 +93,7 @@ def _visible(text: str, by_name: bool) -> str:
         return NAMES[first]
     if first and not first.isascii() and (by_name or not first.isprintable()):
         return f"U+{ord(first):04X} {unicodedata.name(first, '').lower()}".strip()
+    text = redacted(text)
     shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:EXCERPT])
     return shown if len(text) == 1 else f"“{shown}{'…' if len(text) > EXCERPT else ''}”"
 

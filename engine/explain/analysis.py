@@ -1,5 +1,6 @@
 """Replays a log by the rules, and gives each request its cause and its cost."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from weakref import WeakValueDictionary
 from ..causes import Attempt, Cause, describe, diagnose
 from ..errors import Refusal
 from ..prompt import Request, common_length
-from ..rules import PRESETS, Cost, Ledger, Lookup, Plan, Rules, rule_set, rules_for
+from ..rules import PRESETS, Cost, Ledger, Lookup, Plan, Rules, in_terms_of, rule_set, rules_for
 from .log import Logged
 from .tokens import RepeatingText
 
@@ -19,6 +20,7 @@ FORMAT_RULES = {
     "responses": "openai",
     "gemini": "gemini",
 }
+FAMILIES = {"claude": "anthropic", "gemini": "gemini", r"gpt-[34]|gpt-5(?!\.[6-9])|o\d": "openai-automatic"}
 RESPONSE_BEGINS = 0.5  # seconds after its request; a log does not say
 REMEMBERED, RECENT = 1000, 6
 
@@ -50,8 +52,7 @@ def analyse(
         logged = log[index]
         prompt = text.template.render(logged.request, text.encode)
         rules = _rules(logged, rules_name, len(prompt))
-        if rules.name != FORMAT_RULES[logged.format]:
-            prompt = replace(prompt, request=logged.request.with_lifetime(rules.lifetime))
+        prompt = replace(prompt, request=in_terms_of(rules, logged.request))
         lookup = Lookup(ledger, prompt, rules.scope, logged.time)
         try:
             rules.check(prompt)
@@ -71,7 +72,8 @@ def analyse(
 def _rules(logged: Logged, name: str | None, tokens: int) -> Rules:
     """A model that is not known gets the default one's figures, and still a cache of its own."""
     known = rules_for(logged.model)
-    name = name or (known.name if known else FORMAT_RULES[logged.format])
+    guess = next((rules for pattern, rules in FAMILIES.items() if re.match(pattern, logged.model)), None)
+    name = name or (known.name if known else guess or FORMAT_RULES[logged.format])
     model = known.model if known and known.model in PRESETS[name].models else None
     rules = rule_set(name, model, logged.lifetime, tokens=tokens)
     return replace(rules, model=logged.model or rules.model)

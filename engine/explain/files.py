@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from ..errors import Refusal
 
 MAX_FILE_BYTES = 2_000_000_000
 MAX_REPORTED = 10
+JSON_START = re.compile(r'\{\s*["}]|\[\s*[\[\]{"]')  # unlike a text that starts with [INST] or {{date}}
 
 
 @dataclass(frozen=True)
@@ -40,22 +42,21 @@ def read_text(text: str, name: str) -> Iterator[Item]:
 
 
 def _items(file: TextIO, name: str) -> Iterator[Item]:
-    head = []
+    head, opening = [], []
     for line in file:
         head.append(line)
-        if len([line for line in head[-50:] if line.strip()]) == 2:
+        opening += [line.rstrip()] if line.strip() else []
+        if len(opening) == 2:
             break
-    opening = [line for line in head if line.strip()]
     if not opening:
         raise Refusal(f"{name}: empty.")
-    if any(line.startswith("{") and line.rstrip().endswith("}") for line in map(str.lstrip, opening[:1])) or (
-        len(opening) > 1 and opening[1].startswith('{"') and not opening[0].lstrip().startswith("[")
-    ):
-        yield from _lines(head, file, name)
-    elif opening[0].lstrip().startswith(("{", "[")):
-        yield from _documents("".join(head) + file.read(), name)
-    else:
+    first = opening[0].strip()
+    if not JSON_START.match("".join(opening).lstrip()):
         yield Item(name, "".join(head) + file.read())
+    elif first.startswith("{") and (first.endswith("}") or (first != "{" and opening[-1].startswith('{"'))):
+        yield from _lines(head, file, name)
+    else:
+        yield from _documents("".join(head) + file.read(), name)
 
 
 def _lines(head: list[str], file: TextIO, name: str) -> Iterator[Item]:

@@ -59,7 +59,12 @@ def _fixes(findings: list[Finding]) -> dict[str, Callable[[Body, Logged], None]]
         elif finding.cause in ("timestamp", "random-id") and finding.offset is not None:
             part = next(part for part in finding.logged.request.parts if part.path == finding.path)
             line = part.text.split("\n")[part.text.count("\n", 0, finding.offset)]
-            if part.kind == "text" and len(line) <= MAX_MOVED_LINE and (shape := _shape(line)) != line:
+            if (
+                part.path.endswith((".text", "instructions"))
+                and part.kind == "text"
+                and len(line) <= MAX_MOVED_LINE
+                and (shape := _shape(line)) != line
+            ):
                 fixes[f"Move “{shape}” from {part.path} to the last message."] = _mover(part.path, shape)
         elif finding.cause in ("no-marker", "marker-too-late") and finding.stable_path:
             markers.append(finding)
@@ -105,7 +110,12 @@ def _shape(line: str) -> str:
 def _mover(path: str, shape: str) -> Callable[[Body, Logged], None]:
     def move(body: Body, logged: Logged) -> None:
         last = logged.request.parts[-1]
-        if last.kind != "text" or last.path == path or path not in (part.path for part in logged.request.parts):
+        if (
+            last.kind != "text"
+            or not last.path.endswith(".text")
+            or last.path == path
+            or path not in (part.path for part in logged.request.parts)
+        ):
             return
         holder, key = _text_at(body, path)
         lines = holder[key].split("\n")
@@ -132,7 +142,7 @@ def _mark(body: Body, logged: Logged, path: str) -> None:
         holder[key] = [{"type": "input_text" if logged.format == "responses" else "text", "text": holder[key]}]
         holder, key = _text_at(body, path)
     block = holder if key == "text" else holder[key]
-    if logged.format == "messages":
+    if logged.format == "messages" or "claude" in logged.model:
         hour = 3600 in (logged.request.automatic, *(part.marker for part in logged.request.parts))
         block.setdefault("cache_control", {"type": "ephemeral", **({"ttl": "1h"} if hour else {})})
     else:

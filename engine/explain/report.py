@@ -3,17 +3,16 @@
 import csv
 import io
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ..causes.text import API_KEY, redacted
 from ..rules import PRESETS, Plan, rules_for
 from .analysis import Finding
 from .repair import Repair
 
 Json = dict[str, Any]
-API_KEY = re.compile(r"\b(?:sk-|AIza|hf_)[\w-]{12,}")
 
 
 def report(findings: list[Finding], repaired: Repair | None) -> Json:
@@ -44,10 +43,6 @@ def read_share(findings: list[Finding]) -> float | None:
     """Of the input tokens after the first request, which has nothing to read."""
     later = [finding.logged.usage or finding.plan for finding in sorted(findings, key=lambda f: f.logged.time)[1:]]
     return sum(plan.read for plan in later) / sum(plan.total for plan in later) if later else None
-
-
-def redacted(text: str) -> str:
-    return API_KEY.sub("[key removed]", text)
 
 
 def as_csv(rows: Sequence[Json]) -> str:

@@ -49,6 +49,10 @@ class Walkthrough:
         return self.lesson.steps[self.index]
 
     @property
+    def takes_one_request(self) -> bool:
+        return sum(move.send or move.prewarm for move in self.step.solution) == 1
+
+    @property
     def finished(self) -> bool:
         return self.phase == "explain" and self.index == len(self.lesson.steps) - 1
 
@@ -76,11 +80,25 @@ class Walkthrough:
         if self.phase != "try" or self.step.experiment:
             raise Refusal("Follow the lesson's card first.")
         figures: Figures = {}
-        if self.lesson.semantic_cache and not prewarm:
-            figures = yield from self._send_through_semantic_cache(draft, waited)
-        else:
-            yield from self._run(draft, prewarm, waited)
-        self._notice(figures if figures.get("reused") else of_last_request(self.lab, draft) | figures)
+        forget, answers = self.lab.checkpoint(), self.semantic.answers.copy()
+        try:
+            if self.lesson.semantic_cache and not prewarm:
+                figures = yield from self._send_through_semantic_cache(draft, waited)
+            else:
+                yield from self._run(draft, prewarm, waited)
+            self._notice(figures if figures.get("reused") else of_last_request(self.lab, draft) | figures)
+        finally:
+            # What a wrong or stopped try had stored would turn a later step's miss into a hit.
+            if self.phase == "try" and self.takes_one_request:
+                forget()
+                self.semantic.answers = answers
+
+    def load_models(self) -> None:
+        """Called before a request is queued, so that a download does not hold up the model's thread."""
+        if self.lesson.semantic_cache and self.lab.backend.status.stage == "ready":
+            from ..model.embedder import embed
+
+            embed("")
 
     def solve(self, draft: Draft, waited: float = 0) -> Records:
         """Runs the step's experiment, or does its task as a learner would."""

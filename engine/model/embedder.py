@@ -1,6 +1,7 @@
 """Sentence embeddings, for the semantic cache."""
 
 from functools import cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from .checkpoint import fetch_weights, find
 
 EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 MAX_TOKENS = 256  # what the model was trained on
+_LOADING = Lock()
 
 
 @cache
@@ -22,6 +24,7 @@ def _load() -> tuple[Any, Any]:
 @torch.inference_mode()
 def embed(text: str) -> np.ndarray:
     """The mean of the tokens' vectors, at unit length, so that a dot product is a cosine."""
-    tokenizer, model = _load()
+    with _LOADING:
+        tokenizer, model = _load()
     states = model(**tokenizer(text, return_tensors="pt", truncation=True, max_length=MAX_TOKENS)).last_hidden_state
     return torch.nn.functional.normalize(states[0].mean(0), dim=0).numpy()

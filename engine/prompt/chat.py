@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field
 
 from .body import Blocks, checked, media_part, settings
+from .messages import Markable
 from .request import Part, Request, Role, Setting, tool_part
 
 THIRTY_MINUTES = 1800
@@ -30,7 +31,9 @@ class CacheOptions(BaseModel):
     ttl: Literal["30m"] = "30m"
 
 
-class Content(BaseModel, extra="allow"):
+class Content(Markable, extra="allow"):
+    """Gateways pass Anthropic's cache_control through this format."""
+
     type: str
     text: str = ""
     prompt_cache_breakpoint: Breakpoint | None = None
@@ -59,7 +62,7 @@ class Message(BaseModel):
     def parts(self, path: str) -> list[Part]:
         role, parts = ROLES.get(self.role, "assistant"), []
         for i, content in enumerate(self.content):
-            marker = THIRTY_MINUTES if content.prompt_cache_breakpoint else None
+            marker = THIRTY_MINUTES if content.prompt_cache_breakpoint else content.marker
             part = Part(role, content.text, f"{path}.content[{i}].text", marker, ends_message=False)
             if content.type != "text":
                 part = replace(
@@ -85,7 +88,7 @@ Stops = Annotated[
 ]
 
 
-class ChatBody(BaseModel):
+class ChatBody(Markable):
     model: str = Field(max_length=200)
     messages: list[Message] = Field(min_length=1)
     tools: list[Tool] | None = None
@@ -101,7 +104,7 @@ class ChatBody(BaseModel):
     max_completion_tokens: int | None = Field(default=None, ge=1)
     max_tokens: int | None = Field(default=None, ge=1)
     temperature: float | None = Field(default=None, ge=0, le=2)
-    stop: Stops = []
+    stop: Stops = Field(default=[])
     n: int | None = None
     stream: bool | None = None
     stream_options: StreamOptions | None = None
@@ -118,9 +121,9 @@ class ChatBody(BaseModel):
         parts += [part for i, message in enumerate(self.messages) for part in message.parts(f"messages[{i}]")]
         names = {"parallel_tool_calls", "response_format", "reasoning_effort", "verbosity", "service_tier"}
         options = openai_settings(self.model_dump(include=names))
-        implicit = (self.prompt_cache_options or CacheOptions()).mode == "implicit"
+        implicit = (self.prompt_cache_options or CacheOptions()).mode == "implicit" and "claude" not in self.model
         salt = self.cache_salt or self.prompt_cache_key or ""
-        return Request(checked(parts), salt, THIRTY_MINUTES if implicit else None, options)
+        return Request(checked(parts), salt, THIRTY_MINUTES if implicit else self.marker, options)
 
 
 def openai_settings(chosen: dict[str, Any]) -> tuple[Setting, ...]:

@@ -2,7 +2,7 @@
 
 from .base import Rules
 from .ledger import Entry, Ledger, Lookup, Plan
-from .presets import PRESETS, every_rule_set, rule_set, rules_for
+from .presets import PRESETS, every_rule_set, in_terms_of, rule_set, rules_for
 from .prices import Cost, Prices
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Prices",
     "Rules",
     "every_rule_set",
+    "in_terms_of",
     "rule_set",
     "rules_for",
 ]

@@ -7,6 +7,7 @@ from datetime import date
 from pydantic import BaseModel
 
 from ..paths import ASSETS
+from ..prompt import Request
 from .anthropic import Anthropic
 from .automatic import Automatic, SelfHosted
 from .base import Rules
@@ -71,3 +72,13 @@ def every_rule_set() -> list[Rules]:
     return [
         rule_set(name, lifetime=lifetime) for name, preset in PRESETS.items() for lifetime in preset.lifetimes or [0]
     ]
+
+
+def in_terms_of(rules: Rules, request: Request) -> Request:
+    """Markers with another provider's lifetimes get these rules' own."""
+    asked = {request.automatic, *(part.marker for part in request.parts)} - {None}
+    return (
+        request
+        if not rules.lifetime or asked <= {*PRESETS[rules.name].lifetimes}
+        else request.with_lifetime(rules.lifetime)
+    )

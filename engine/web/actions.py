@@ -77,6 +77,7 @@ def figures(visitor: Visitor, draft: Draft) -> View:
 def send(visitor: Visitor, draft: Draft, prewarm: bool = False) -> View:
     earlier, request = visitor.page_call, replace(draft.request(), prewarm=prewarm)
     if walkthrough := visitor.walkthrough:
+        walkthrough.load_models()
         visitor.page_call = visitor.submit(
             lambda waited: walkthrough.send(draft, prewarm, waited), _preview(visitor, draft)
         )

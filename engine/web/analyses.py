@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
+from ..causes.text import redacted
 from ..errors import Refusal
 from ..explain import report
 from ..explain.analysis import Finding, analyse
@@ -50,7 +51,7 @@ def explain(upload: Upload, progress: Progress, context: int) -> Json:
     return {
         "result": result,
         "csv": report.as_csv(result["requests"]),
-        "figures": [charts.timeline(result["requests"])],
+        "figures": [charts.timeline(result["requests"])] if len(findings) > 2 else [],
         "repaired": fixed and "".join(report.repaired_lines(fixed)),
         "pairs": {i: drafts for i, pair in fitting if all(drafts := list(map(_as_draft, pair)))},
     }
@@ -138,7 +139,7 @@ def _as_draft(finding: Finding) -> Json | None:
             else "document"
             if part.role == "user" and not part.ends_message
             else part.role,
-            "text": report.redacted(part.text),
+            "text": redacted(part.text),
             "marker": part.marker,
         }
         for part in request.parts[:-1]
@@ -146,7 +147,7 @@ def _as_draft(finding: Finding) -> Json | None:
     return {
         "view": "parts",
         "parts": parts,
-        "suffix": report.redacted(request.parts[-1].text),
+        "suffix": redacted(request.parts[-1].text),
         "automatic": bool(request.automatic or request.parts[-1].marker),
         "rules": rules.name,
         "model": rules.model if rules.model in PRESETS[rules.name].models else None,

@@ -66,8 +66,8 @@ def _figure(title: str, x_title: str, y_title: str) -> go.Figure:
         "title": {"text": title, "x": 0, "xref": "paper", "font": {"size": 14}},
         "xaxis": {"title": {"text": x_title}, "showgrid": False, "zeroline": False},
         "yaxis": {"title": {"text": y_title}},
-        "legend": {"orientation": "h", "y": -0.22},
-        "margin": {"l": 60, "r": 20, "t": 36, "b": 44},
+        "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
+        "margin": {"l": 60, "r": 20, "t": 36, "b": 54},
     }
     return go.Figure(layout=layout)
 

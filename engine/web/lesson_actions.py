@@ -54,6 +54,7 @@ def fix(visitor: Visitor, draft: Draft, index: int) -> View:
 
 def solve(visitor: Visitor, draft: Draft) -> View:
     walkthrough = _current(visitor)
+    walkthrough.load_models()
     if not visitor.busy:
         visitor.page_call = visitor.submit(lambda waited: walkthrough.solve(draft, waited))
     return {}
@@ -80,6 +81,7 @@ def card(visitor: Visitor) -> View | None:
         "draft": walkthrough.draft.model_dump(),
         "hasExhibit": walkthrough.exhibit is not None,
         "shared": walkthrough.shared,
+        "undoes": walkthrough.takes_one_request and not step.experiment,
         "attempts": walkthrough.attempts,
         "semantic": walkthrough.lesson.semantic_cache and {k: walkthrough.figures[k] for k in SemanticFigures._fields},
     }

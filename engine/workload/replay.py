@@ -102,10 +102,10 @@ class Traffic:
         plain, marked = Part("user", "x", ""), Part("user", "x", "", rules.lifetime)
         for line in self._trace:
             ends = (*range(TRACE_BLOCK, line.input_length, TRACE_BLOCK), line.input_length)
-            # A trace has no markers, so one goes on the last whole block, as in a chat.
+            # A trace has no markers, so it gets the automatic one, and one on the last whole block.
             whole = line.input_length // TRACE_BLOCK
             parts = (plain,) * (whole - 1) + (marked,) * bool(whole) + (plain,) * (len(ends) - whole)
-            prompt = cast(Prompt, TracePrompt(Request(parts), ends, line.hash_ids))
+            prompt = cast(Prompt, TracePrompt(Request(parts, automatic=rules.lifetime), ends, line.hash_ids))
             yield TraceLookup(ledger, prompt, rules.scope, line.timestamp / 1000)
         for logged in self._log:
             assert self._text
