@@ -1,6 +1,7 @@
 """What a call through an official SDK adds to the engine's own time."""
 
 from collections.abc import Callable
+from itertools import count
 from time import perf_counter
 from typing import Any
 
@@ -27,15 +28,18 @@ def _measure(visitors: Visitors, address: str) -> None:
     claude: Any = anthropic.Anthropic(base_url=address, api_key="bench")
     gpt: Any = openai.OpenAI(base_url=f"{address}/v1", api_key="bench")
 
+    numbers = count(100)
+
     def messages(prefix: str, stream: bool) -> Any:
         system = [{"type": "text", "text": prefix, "cache_control": {"type": "ephemeral"}}]
-        turns = [{"role": "user", "content": "Why?"}]
+        turns = [{"role": "user", "content": f"Is it {next(numbers)}?"}]
         return claude.messages.create(
             model="claude-sonnet-5", max_tokens=1, system=system, messages=turns, stream=stream
         )
 
     def chat(prefix: str, stream: bool) -> Any:
-        turns = [{"role": "system", "content": prefix}, {"role": "user", "content": "Why?"}]
+        marked = [{"type": "text", "text": prefix, "prompt_cache_breakpoint": {"mode": "explicit"}}]
+        turns = [{"role": "system", "content": marked}, {"role": "user", "content": f"Is it {next(numbers)}?"}]
         return gpt.chat.completions.create(model="gpt-6.2-sol", max_tokens=1, messages=turns, stream=stream)
 
     def added(call: Callable[[str, bool], Any], prefix: str, stream: bool) -> str:

@@ -42,6 +42,7 @@ def _lesson_class(url: str, size: int) -> list[float]:
             client.act("open_lesson", number=1)
             client.act("advance")
             client.act("choose", option=1)
+            client.act("preview", draft=client.draft | {"suffix": suffix})
         sleep(2)
         times.append(_together(clients, lambda _, client: client.send(suffix=suffix))[0])  # noqa: B023
     return times

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 
 from .backend import Backend
 from .causes import Attempt, diagnose
@@ -42,6 +42,8 @@ class Lab:
         self.block_size = 16
         self.capacity: int | None = None  # in tokens; None is the whole store
         self._history, self._clearings = History(), 0
+        # A request is usually the one just previewed. Each lab has its own memory of that, so timing tells nothing.
+        self.render = lru_cache(1)(backend.render)
         self.clear()
 
     @property

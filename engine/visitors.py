@@ -57,7 +57,7 @@ class Visitor:
 
     def send(self, request: Request, rules: Rules, sampling: Sampling) -> Call:
         start = time.perf_counter()
-        prompt = self.lab.backend.render(request)
+        prompt = self.lab.render(request)
         expected, tokenised = self.lab.preview(prompt, rules), time.perf_counter() - start
         return self.submit(
             lambda waited: self.lab.run(prompt, rules, sampling, Arrival(waited, tokenised)), expected, sampling

@@ -170,7 +170,7 @@ class Walkthrough:
         self.draft, self.revision = draft, token_hex(4)
 
     def _run(self, draft: Draft, prewarm: bool, waited: float) -> Records:
-        prompt = self.lab.backend.render(replace(draft.request(), prewarm=prewarm))
+        prompt = self.lab.render(replace(draft.request(), prewarm=prewarm))
         yield from self.lab.run(
             prompt,
             draft.rule_set(),

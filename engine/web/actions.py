@@ -91,7 +91,7 @@ def send(visitor: Visitor, draft: Draft, prewarm: bool = False) -> View:
 
 def send_pair(visitor: Visitor, first: Draft, second: Draft) -> View:
     """Sends one request and then the other, so that the second's miss is measured."""
-    runs = [(visitor.lab.backend.render(draft.request()), draft.rule_set()) for draft in (first, second)]
+    runs = [(visitor.lab.render(draft.request()), draft.rule_set()) for draft in (first, second)]
 
     def both(waited: float) -> Generator[Record, None, None]:
         for prompt, rules in runs:
@@ -159,7 +159,7 @@ def show_code(visitor: Visitor, draft: Draft, address: str, key: str) -> View:
 
 
 def _preview(visitor: Visitor, draft: Draft) -> Record:
-    return visitor.lab.preview(visitor.lab.backend.render(draft.request()), draft.rule_set())
+    return visitor.lab.preview(visitor.lab.render(draft.request()), draft.rule_set())
 
 
 def _sent(visitor: Visitor, number: int | None) -> Record:
