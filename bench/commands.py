@@ -1,15 +1,15 @@
 """explain and replay, each as a whole process."""
 
 import json
-import os
 import random
 import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import Any
+
+import psutil
 
 from engine.samples import HANDBOOK
 
@@ -42,11 +42,13 @@ def _log(count: int) -> Iterator[dict[str, Any]]:
 
 
 def _timed(rounds: int, *arguments: object) -> list[str]:
-    times = []
+    times, peak = [], 0
     for _ in range(rounds):
         start = perf_counter()
-        process = subprocess.Popen([*CHECKOUT, *map(str, arguments)], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
+        with psutil.Popen([*CHECKOUT, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                peak = max(peak, process.memory_info().rss)
+                sleep(0.01)
         times.append(perf_counter() - start)
-        assert status == 0
-    return [spread(times), f"{usage.ru_maxrss * (1 if sys.platform == 'darwin' else 1024) / 1e6:,.0f}"]
+        assert process.returncode == 0
+    return [spread(times), f"{peak / 1e6:,.0f}"]
