@@ -219,10 +219,12 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text):
         ("[" * 100_000, "nested deeper"),
         ("[" * 300 + "]" * 300, "nested deeper"),
         ("", "empty"),
+        (f"```json\n{lines(*PAIR)}```", "code fence"),
+        (f"# exported today\n{lines(*PAIR)}", "a comment"),
         ("[]", "no requests"),
         (lines(*PAIR).encode("utf-16"), "Save it as UTF-8"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_bad_input_is_named_with_status_2(tmp_path, content, message):
     (tmp_path / "log").write_bytes(content if isinstance(content, bytes) else content.encode())

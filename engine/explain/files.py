@@ -51,6 +51,8 @@ def _items(file: TextIO, name: str) -> Iterator[Item]:
     if not opening:
         raise Refusal(f"{name}: empty.")
     first = opening[0].strip()
+    if first.startswith(("```", "#", "//")) and re.match(r'\s*(\[?\{"|[\[{]$)', opening[-1]):
+        raise Refusal(f"{name}: its first line is a comment or a code fence, which JSON does not allow. Remove it.")
     if not JSON_START.match("".join(opening).lstrip()):
         yield Item(name, "".join(head) + file.read())
     elif first.startswith("{") and (first.endswith("}") or (first != "{" and opening[-1].startswith('{"'))):
