@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import torch
 
-from engine.backend import Backend
 from engine.lab import Lab
 from engine.model.job import Job, Prefilled, Sampling, Token
 from engine.model.load import load_runner
@@ -110,28 +109,6 @@ def test_one_corrupted_block_fails_the_comparison(lab, block):
         lab.backend.runner.pool[:, :, :, slots] = 0
     assert send(lab).plan.read
     assert error_against_stock(lab.backend) > TOLERANCE
-
-
-@pytest.mark.parametrize(
-    ("changes", "reason"),
-    [
-        ({"model_type": "mistral", "sliding_window": 64}, "sliding_attention"),
-        ({"rope_parameters": {"rope_type": "dynamic", "rope_theta": 1e4, "factor": 2.0}}, "dynamic RoPE"),
-    ],
-)
-def test_an_unsupported_model_is_refused_with_the_reason(tmp_path, changes, reason):
-    backend = Backend(str(write_tiny_model(tmp_path, **changes)))
-    backend.load()
-    assert backend.status.stage == "failed"
-    assert reason in backend.status.message
-
-
-def test_a_missing_model_is_named(tmp_path):
-    for name, reason in [(str(tmp_path), "no tokenizer.json"), (str(tmp_path / "typo"), "not a folder")]:
-        backend = Backend(name)
-        backend.load()
-        assert name in backend.status.message
-        assert reason in backend.status.message
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])

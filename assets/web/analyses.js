@@ -66,10 +66,17 @@ async function run(job, body, show) {
     await act("open_lab"); // the lab may have been dropped while the tab sat idle
     const response = await fetch(`analyse/${job}`, { method: "POST", headers: { "x-lab-key": key }, body: JSON.stringify(body) });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    let rest = ""; // the result, which can be large, is the last line
     for (let chunk; !(chunk = await reader.read()).done; ) {
-      text += chunk.value;
-      for (let line; (line = /^\{"progress": ([^}]*)\}\n/.exec(text)); text = text.slice(line[0].length)) $("analysis-progress").value = Number(line[1]);
+      if (text) text += chunk.value;
+      else {
+        const lines = (rest + chunk.value).split("\n");
+        while (lines.length > 1 && lines[0].startsWith('{"progress"')) $("analysis-progress").value = JSON.parse(lines.shift()).progress;
+        rest = lines.join("\n");
+        if (rest.length > 40) [text, rest] = [rest, ""];
+      }
     }
+    text += rest;
     const reply = response.status === 413 ? { refused: "That is over the page's limit of 100 MB." } : JSON.parse(text);
     fail(reply.refused ?? "");
     if (reply.refused) return;

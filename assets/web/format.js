@@ -3,7 +3,7 @@ export const plural = (n, one, many = `${one}s`) => `${count(n)} ${n === 1 ? one
 export const ms = (seconds) => `${seconds < 0.01 ? (seconds * 1000).toFixed(1) : count(seconds * 1000)} ms`;
 export const times = (ratio) => ratio === null ? "unknown" : `${ratio.toFixed(ratio < 0.01 ? 3 : 2)}×`;
 export const megabytes = (bytes) => `${bytes < 1e7 ? (bytes / 1e6).toPrecision(2) : count(bytes / 1e6)} MB`;
-export const dollars = (amount) => `$${amount.toFixed(amount >= 1 ? 2 : amount >= 0.1 ? 4 : 5)}`;
+export const dollars = (amount) => `$${amount.toFixed(amount >= 1 || !amount ? 2 : amount >= 0.1 ? 4 : 5)}`;
 export const span = (s) => (s % 3600 === 0 ? `${s / 3600} h` : s % 60 === 0 ? `${s / 60} min` : `${s} s`);
 
 // Rounds down, so that 100% means all.

@@ -73,12 +73,12 @@ function showCost({ billed, cost, multiplier, running, read, total }, sent) {
   say("cost-title", billed ? "Input cost" : "Share computed");
   say("cost-kind", `${sent ? "" : "preview · "}${billed ? "modelled" : "counted"}`);
   meter("cost-multiplier", times(multiplier), multiplier, sent);
-  say("dollars", billed ? `$${(cost.cached * 1000).toFixed(2)} per 1,000 calls` : "no bill: you run the server");
+  say("dollars", billed ? `$${(cost.cached * 1000).toFixed(2)} per 1,000 calls` : "no bill");
   const scale = Math.max(multiplier, 1);
   const amount = billed ? dollars : count;
   bars("cost-bars", [
     multiplier !== null && [sent ? "this call" : "next call", bar([[read > total / 2 ? "R" : "W", multiplier / scale]]), amount(cost.cached)],
     ["no cache", bar([["plain", 1 / scale]]), amount(cost.plain)],
   ]);
-  say("running", sent ? `so far ${amount(running.cached)}${billed ? "" : " tokens"}; with no cache ${amount(running.plain)}` : "");
+  say("running", sent && running.plain ? `so far ${amount(running.cached)}${billed ? "" : " tokens"}; with no cache ${amount(running.plain)}` : "");
 }

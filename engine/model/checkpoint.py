@@ -43,7 +43,8 @@ def fetch_weights(checkpoint: Checkpoint, report: Callable[[float], None]) -> Pa
         def __init__(self, *args: Any, **kwargs: Any) -> None:
             super().__init__(*args, **{**kwargs, "file": io.StringIO(), "disable": False})
 
-        def display(self, *args: Any, **kwargs: Any) -> None:
+        def update(self, n: float | None = 1) -> None:
+            super().update(n)
             if self.unit == "B" and self.total:
                 report(self.n / self.total)
 

@@ -2,6 +2,8 @@ import json
 
 from playwright.sync_api import expect
 
+from engine.web.analyses import SMALL_BYTES
+
 from ..logs import body, lines
 
 
@@ -44,3 +46,12 @@ def test_a_plan_follows_its_form_and_downloads(visit, tmp_path):
     (tmp_path / "trace").write_text(lines(*[{"timestamp": 0, "input_length": 1025, "hash_ids": [0, 1, 2]}] * 2))
     visitor.page.get_by_label("Or replay a log").set_input_files(tmp_path / "trace")
     visitor.sees("#analysis", "2 requests and 2,050 input tokens")
+
+
+def test_a_large_log_is_explained_by_a_process_of_its_own(visit, tmp_path):
+    visitor, log = visit("?tab=explain"), tmp_path / "log.jsonl"
+    log.write_text(lines(*(body("messages", turns=[f"Question {n}?"]) for n in range(150))))
+    assert log.stat().st_size > SMALL_BYTES
+    visitor.page.get_by_label("Or upload a log").set_input_files(log)
+    expect(visitor.page.locator("#analysis-progress")).to_be_visible()
+    visitor.sees("#analysis", "The 100 costliest of 150 requests")
