@@ -1,6 +1,7 @@
 """The work behind the Explain and Plan tabs. Run as a program, it reads a job on its input, and prints JSON lines."""
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -112,4 +113,6 @@ def _print_progress(share: float) -> None:
 
 
 if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(19)  # the model's threads wait for each other, so taking one of their cores stalls them all
     print(run(sys.argv[1], sys.stdin.buffer.read(), int(sys.argv[2]), _print_progress))

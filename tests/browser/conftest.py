@@ -6,7 +6,7 @@ from bench.app import chromium, running_app
 from ..helpers import SMALL_MODEL
 from .visitor import Visitor
 
-expect.set_options(timeout=40_000)
+expect.set_options(timeout=120_000)
 
 
 @pytest.fixture(scope="package")
