@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from .errors import Refusal
 from .record import Record
 from .rules import Cost, Ledger, Lookup, Plan, Rules
 
@@ -28,12 +27,10 @@ def replay(history: Sequence[Record], rules: Rules) -> Outcome:
         for record in records:
             prompt = replace(record.prompt, request=record.prompt.request.with_lifetime(rules.lifetime))
             lookup = Lookup(ledger, prompt, rules.scope, record.arrived)
-            try:
-                rules.check(prompt)
-                plans.append(rules.on_blocks(record.block_size).plan(lookup))
-            except Refusal as refusal:
-                plans.append(Plan(len(prompt)))
+            plan, refusal = rules.on_blocks(record.block_size).plan_or_uncached(lookup)
+            plans.append(plan)
+            if refusal:
                 refusals.append(str(refusal))
             began = record.arrived + (record.timing.wait + record.timing.prefill if record.timing else 0)
-            lookup.commit(plans[-1], rules.visible_from(began))
+            lookup.commit(plan, rules.visible_from(began))
     return Outcome(rules, plans, refusals)

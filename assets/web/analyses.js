@@ -2,14 +2,14 @@
 
 import { act, coalesced, key } from "./client.js";
 import { $, make, say } from "./dom.js";
-import { count, dollars, megabytes, span, times } from "./format.js";
+import { count, dollars, megabytes, rulesName, times } from "./format.js";
 import { plot } from "./plot.js";
 
 const MAX_BYTES = 100e6;
 const SHOWN = 100;
 const share = (value) => `${(value * 100).toFixed(1)}%`;
 const money = (value) => (value === null ? "" : `${value < 0 ? "−" : ""}$${Math.abs(value).toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 })}`);
-const ruleSet = ({ title, lifetime, model }) => [`${title}${lifetime ? `, ${span(lifetime)}` : ""}`, make("small", {}, model)];
+const ruleSet = ({ title, lifetime, model }) => [rulesName(title, lifetime), make("small", {}, model)];
 
 export function startAnalyses(tab, opened) {
   $(tab).hidden = false;

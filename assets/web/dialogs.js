@@ -3,7 +3,7 @@
 import { act, key } from "./client.js";
 import { $, make, say } from "./dom.js";
 import { draft } from "./editor.js";
-import { count, dollars, percent, span, times } from "./format.js";
+import { count, dollars, percent, rulesName, times } from "./format.js";
 
 export async function openCode() {
   const address = new URL(".", document.baseURI).href.replace(/\/$/, "");
@@ -28,7 +28,7 @@ export async function openComparison() {
       make(
         "tr",
         {},
-        make("th", { scope: "row" }, `${title}${lifetime ? `, ${span(lifetime)}` : ""}`, make("small", {}, model)),
+        make("th", { scope: "row" }, rulesName(title, lifetime), make("small", {}, model)),
         ...[`${count(read)} (${percent(read / total)})`, count(written), billed ? dollars(cost) : "no bill", times(multiplier)].map((text) => make("td", {}, text)),
         make("td", { class: "note" }, note),
       ),

@@ -5,6 +5,7 @@ export const times = (ratio) => ratio === null ? "unknown" : `${ratio.toFixed(ra
 export const megabytes = (bytes) => `${bytes < 1e7 ? (bytes / 1e6).toPrecision(2) : count(bytes / 1e6)} MB`;
 export const dollars = (amount) => `$${amount.toFixed(amount >= 1 || !amount ? 2 : amount >= 0.1 ? 4 : 5)}`;
 export const span = (s) => (s % 3600 === 0 ? `${s / 3600} h` : s % 60 === 0 ? `${s / 60} min` : `${s} s`);
+export const rulesName = (title, lifetime) => `${title}${lifetime ? `, ${span(lifetime)}` : ""}`;
 
 // Rounds down, so that 100% means all.
 export const percent = (share) => `${Math.floor(share * 100)}%`;

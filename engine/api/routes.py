@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from ..errors import Busy, Refusal
+from ..errors import Busy, Refusal, first_problem
 from ..record import Record
 from ..rules import PRESETS
 from ..scheduler import Call
@@ -49,8 +49,7 @@ async def _serve(kind: type[Dialect], visitors: Visitors, key_of: Callable[[Requ
         # A stream begins only after the prefill, so that a failure there still gets its status code.
         record = await _until(http, visitor, call, lambda: dialect.stream and call.answering)
     except ValidationError as invalid:
-        first = invalid.errors()[0]
-        return _error(kind, 400, f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}.")
+        return _error(kind, 400, first_problem(invalid, "body"))
     except Refusal as refusal:
         status = refusal.status if isinstance(refusal, ApiError) else 429 if isinstance(refusal, Busy) else 400
         return _error(kind, status, str(refusal))

@@ -37,7 +37,6 @@ class Edit:
 
     offset: int
     line: int
-    column: int
     removed: str
     added: str
 
@@ -49,8 +48,8 @@ def redacted(text: str) -> str:
 def find_edit(old: str, new: str) -> Edit:
     start = _common_length(old, new)
     tail = _common_length(old[start:][::-1], new[start:][::-1])
-    line, column = new.count("\n", 0, start) + 1, start - new.rfind("\n", 0, start)
-    return Edit(start, line, column, old[start : len(old) - tail], new[start : len(new) - tail])
+    line = new.count("\n", 0, start) + 1
+    return Edit(start, line, old[start : len(old) - tail], new[start : len(new) - tail])
 
 
 def classify(old: str, new: str, edit: Edit) -> str:

@@ -92,7 +92,7 @@ def _finding(logged: Logged, attempt: Attempt, cause: Cause, earlier: list[Attem
     if cause.name in ("no-marker", "marker-too-late") and not reusable:
         reusable = stable[-1][1] if stable and stable[-1][1] >= rules.minimum else 0
         cause = cause if reusable else Cause("cold")
-    if cause.name == "hit" and usage and usage.read / usage.total < plan.read / plan.total / 2:
+    if cause.name == "hit" and usage and plan.contradicted_by(usage.read, usage.total):
         cause, reusable = Cause("unexplained"), plan.read
 
     billed = usage or plan

@@ -23,8 +23,8 @@ class Item:
     value: Any  # a str stands for a plain text
 
 
-def read_file(path: Path, name: str | None = None) -> Iterator[Item]:
-    name = name or path.name
+def read_file(path: Path) -> Iterator[Item]:
+    name = path.name
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise Refusal(f"{name}: larger than the limit of {MAX_FILE_BYTES // 10**9} GB.")

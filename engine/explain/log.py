@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from ..errors import Refusal
+from ..errors import Refusal, first_problem
 from ..prompt import Request, two_boxes
 from ..prompt.chat import ChatBody
 from ..prompt.gemini import GeminiBody
@@ -45,8 +45,7 @@ def parse_log(items: Iterable[Item]) -> list[Logged]:
             logged = _parse(item)
             log.append(logged if logged.timed or not log else replace(logged, time=log[-1].time + CLOSELY))
         except ValidationError as invalid:
-            first = invalid.errors()[0]
-            problems.append(f"{item.where}: {'.'.join(map(str, first['loc'])) or 'time'}: {first['msg']}.")
+            problems.append(f"{item.where}: {first_problem(invalid, 'time')}")
         except Refusal as refusal:
             problems.append(f"{item.where}: {refusal}")
     if problems or not log:

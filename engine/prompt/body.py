@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
@@ -14,13 +15,9 @@ MAX_PARTS = 5000
 
 
 def _as_blocks(content: Any) -> Any:
-    return (
-        [{"type": "text", "text": content}]
-        if isinstance(content, str)
-        else [content]
-        if isinstance(content, dict)
-        else content or []
-    )
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return [content] if isinstance(content, dict) else content or []
 
 
 # A string means the same as one text block.
@@ -40,6 +37,11 @@ def media_part(role: Role, path: str, kind: str, content: object) -> Part:
     """An image, or any other block that is not text. A hash of its bytes stands in for it."""
     digest = sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
     return Part(role, f"[{kind[:40]} {digest}]", path, kind="media", ends_message=False)
+
+
+def as_message(parts: list[Part]) -> list[Part]:
+    """The last part ends the message."""
+    return parts[:-1] + [replace(part, ends_message=True) for part in parts[-1:]]
 
 
 def checked(parts: list[Part]) -> tuple[Part, ...]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from .body import Blocks, checked, media_part, settings
+from .body import Blocks, as_message, checked, media_part, settings
 from .messages import Markable
 from .request import Part, Request, Role, Setting, tool_part
 
@@ -74,7 +74,7 @@ class Message(BaseModel):
         for i, call in enumerate(self.tool_calls or []):
             text = f"Tool call {call.id}: {call.function.name}({call.function.arguments})"
             parts.append(Part(role, text, f"{path}.tool_calls[{i}]", kind="tool_use", ends_message=False))
-        return parts[:-1] + [replace(part, ends_message=True) for part in parts[-1:]]
+        return as_message(parts)
 
 
 class StreamOptions(BaseModel):

@@ -1,12 +1,11 @@
 """The body of Anthropic's POST /v1/messages."""
 
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
 from ..errors import Refusal
-from .body import Blocks, checked, media_part, settings
+from .body import Blocks, as_message, checked, media_part, settings
 from .request import Kind, Part, Request, Role, as_json, tool_part
 
 LIFETIMES = {"5m": 300, "1h": 3600}
@@ -125,5 +124,4 @@ class MessagesBody(Markable):
 
 
 def _parts(role: Role, blocks: list[Block], path: str) -> list[Part]:
-    parts = [block.part(role, f"{path}[{i}]") for i, block in enumerate(blocks)]
-    return parts[:-1] + [replace(part, ends_message=True) for part in parts[-1:]]
+    return as_message([block.part(role, f"{path}[{i}]") for i, block in enumerate(blocks)])

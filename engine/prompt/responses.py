@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
-from .body import Blocks, checked, media_part
+from .body import Blocks, as_message, checked, media_part
 from .chat import RETENTION, ROLES, openai_settings
 from .request import Part, Request, tool_part
 
@@ -53,7 +53,7 @@ class Item(BaseModel, extra="allow"):
             elif self.output:
                 part = replace(part, kind="tool_result", text=f"Result of {self.call_id}: {content.text}")
             parts.append(replace(part, marker=LIFETIMES[point.ttl or ttl] if point else None, ends_message=False))
-        return parts[:-1] + [replace(part, ends_message=True) for part in parts[-1:]]
+        return as_message(parts)
 
 
 class ResponsesBody(BaseModel):

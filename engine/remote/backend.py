@@ -104,7 +104,7 @@ def _reported(record: Record, expected: Record, usage: dict[str, Any] | None) ->
     cause = expected.cause
     if read is None:
         cause = Cause("unknown")
-    elif read / total < expected.plan.read / expected.plan.total / 2:
+    elif expected.plan.contradicted_by(read, total):
         cause = Cause("unexplained")
     elif not cause.change and read > total / 2:
         cause = Cause("hit")

@@ -2,7 +2,7 @@
 
 from .base import Rules
 from .ledger import Entry, Ledger, Lookup, Plan
-from .presets import PRESETS, every_rule_set, in_terms_of, rule_set, rules_for
+from .presets import PRESETS, every_rule_set, in_terms_of, row_heading, rule_set, rules_for
 from .prices import Cost, Prices
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Rules",
     "every_rule_set",
     "in_terms_of",
+    "row_heading",
     "rule_set",
     "rules_for",
 ]

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
+from ..errors import Refusal
 from ..prompt import Prompt
 from .ledger import Lookup, Plan
 from .prices import Cost, Prices, bill
@@ -43,7 +44,15 @@ class Rules(ABC):
     def check(self, prompt: Prompt) -> None:  # noqa: B027
         """Raises Refusal if the provider would."""
 
-    def renewal(self, lifetime: int) -> int:
+    def plan_or_uncached(self, lookup: Lookup) -> tuple[Plan, Refusal | None]:
+        """For replays, where a request that the provider would refuse counts as sent without caching."""
+        try:
+            self.check(lookup.prompt)
+            return self.plan(lookup), None
+        except Refusal as refusal:
+            return Plan(len(lookup.prompt)), refusal
+
+    def renewal(self, lifetime: float) -> float:
         """The seconds that an entry has left after a read, at least."""
         return lifetime
 

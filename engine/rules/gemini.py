@@ -45,7 +45,7 @@ class GeminiExplicit(Rules):
         read_back = 0 if prompt.request.prewarm else end
         return Plan(len(prompt), 0, {lifetime: end}, {end: lifetime}, end * lifetime / 3600, read_back)
 
-    def renewal(self, lifetime: int) -> int:
+    def renewal(self, lifetime: float) -> float:
         return 0  # its end is fixed when it is created
 
     def check(self, prompt: Prompt) -> None:

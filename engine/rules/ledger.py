@@ -38,6 +38,10 @@ class Plan:
     def uncached(self) -> int:
         return self.total - self.read - self.written
 
+    def contradicted_by(self, read: int, total: int) -> bool:
+        """A server reports under half the planned share. It has its own tokenizer, so only shares compare."""
+        return read / total < self.read / self.total / 2
+
 
 class Ledger:
     """Expired entries stay until newer ones push them out, so that a miss can name its cause."""

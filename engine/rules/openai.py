@@ -20,7 +20,7 @@ class OpenAI(Rules):
         points = {end: lifetime for end, lifetime in _writes(prompt).items() if end >= self.minimum}
         live = lookup.live(_boundaries(prompt))
         read = found = max(live, default=0)
-        keeps = {found: min(live[found].lifetime, RENEWAL)} if found else {}
+        keeps = {found: self.renewal(live[found].lifetime)} if found else {}
         writes: dict[float, int] = {}
         done = 0
         # Each token is billed once, at the longest lifetime that covers it.
@@ -30,10 +30,10 @@ class OpenAI(Rules):
             if max(ends) > paid:
                 writes[lifetime], done = max(ends) - paid, max(ends)
                 read -= max(min(found, done) - paid, 0)  # raising a lifetime is a write, and not a read
-            keeps |= {end: lifetime if end <= done else min(lifetime, RENEWAL) for end in ends}
+            keeps |= {end: lifetime if end <= done else self.renewal(lifetime) for end in ends}
         return Plan(len(prompt), read, writes, keeps)
 
-    def renewal(self, lifetime: int) -> int:
+    def renewal(self, lifetime: float) -> float:
         return min(lifetime, RENEWAL)
 
     def write_points(self, prompt: Prompt) -> list[int]:

@@ -74,6 +74,11 @@ def every_rule_set() -> list[Rules]:
     ]
 
 
+def row_heading(rules: Rules) -> dict[str, str | int | None]:
+    """What tells one row from another in a table of rule sets."""
+    return {"rules": rules.name, "title": PRESETS[rules.name].title, "model": rules.model, "lifetime": rules.lifetime}
+
+
 def in_terms_of(rules: Rules, request: Request) -> Request:
     """Markers with another provider's lifetimes get these rules' own."""
     asked = {request.automatic, *(part.marker for part in request.parts)} - {None}

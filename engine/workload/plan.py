@@ -7,9 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from ..errors import Refusal
 from ..prompt import Prompt, two_boxes
-from ..rules import PRESETS, Ledger, Lookup, Plan, Rules, every_rule_set
+from ..rules import Ledger, Lookup, Plan, Rules, every_rule_set, row_heading
 
 MONTH = 30 * 86_400
 OFFICE_DAYS, OFFICE_SECONDS = 22, 8 * 3600
@@ -50,11 +49,7 @@ def price_calls(work: Workload, rules: Rules) -> Calls:
     ledger, plans, total = Ledger(10**6), [], work.prefix + work.suffix
     for question in (1, 2):
         lookup = Lookup(ledger, prompt_of(work, rules, question), rules.scope, now=0)
-        try:
-            rules.check(lookup.prompt)
-            plan = rules.plan(lookup)
-        except Refusal:
-            plan = Plan(total + 1)
+        plan, _ = rules.plan_or_uncached(lookup)
         lookup.commit(plan, -inf)
         # Takes back the one token that the prompt has so that there is always one to run.
         writes = {lifetime: min(count, total - plan.read) for lifetime, count in plan.writes.items()}
@@ -102,10 +97,7 @@ def monthly(work: Workload, calls: Calls) -> dict[str, Any]:
     money = {"input": cached, "storage": storage, "output": work.calls * miss.output, "saving": plain - cached}
     money["total"] = cached + money["output"]
     return {
-        "rules": rules.name,
-        "title": PRESETS[rules.name].title,
-        "model": rules.model,
-        "lifetime": rules.lifetime,
+        **row_heading(rules),
         "hit_rate": rate,
         "break_even_hit_rate": max(miss.cached - miss.plain, 0) / (miss.cached - hit.cached)
         if calls.hit.read

@@ -7,12 +7,12 @@ from typing import Annotated, Any, cast
 
 from pydantic import BaseModel, Field, ValidationError
 
-from ..errors import Refusal
+from ..errors import Refusal, first_problem
 from ..explain.files import Item
 from ..explain.log import parse_log
 from ..explain.tokens import RepeatingText
 from ..prompt import Part, Prompt, Request
-from ..rules import PRESETS, Cost, Ledger, Lookup, Plan, Rules, every_rule_set, rule_set
+from ..rules import Cost, Ledger, Lookup, Rules, every_rule_set, row_heading, rule_set
 
 TRACE_BLOCK = 512
 Progress = Callable[[float], None]
@@ -66,18 +66,12 @@ class Traffic:
         ledger = Ledger(capacity // rules.step if capacity else 10**9)
         cost, read, total, count, refused = Cost(), 0, 0, 0, 0
         for lookup in self._lookups(ledger, rules):
-            try:
-                rules.check(lookup.prompt)
-                plan = rules.plan(lookup)
-            except Refusal:
-                plan, refused = Plan(len(lookup.prompt)), refused + 1
+            plan, refusal = rules.plan_or_uncached(lookup)
+            refused += refusal is not None
             lookup.commit(plan, rules.visible_from(lookup.now))
             cost, read, total, count = cost + rules.cost(plan), read + plan.read, total + plan.total, count + 1
         return {
-            "rules": rules.name,
-            "title": PRESETS[rules.name].title,
-            "model": rules.model,
-            "lifetime": rules.lifetime,
+            **row_heading(rules),
             "capacity_tokens": capacity,
             "requests": count,
             "input_tokens": total,
@@ -88,7 +82,7 @@ class Traffic:
         }
 
     def compare(self, capacity: int | None = None, progress: Progress = lambda share: None) -> list[dict[str, Any]]:
-        every, rows = list(every_rule_set()), list[dict[str, Any]]()
+        every, rows = every_rule_set(), list[dict[str, Any]]()
         for rules in every:
             progress(len(rows) / len(every))
             rows.append(self.replay(rules, capacity))
@@ -117,8 +111,7 @@ def _trace_line(item: Item) -> TraceLine:
     try:
         line = TraceLine.model_validate(item.value)
     except ValidationError as invalid:
-        first = invalid.errors()[0]
-        raise Refusal(f"{item.where}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+        raise Refusal(f"{item.where}: {first_problem(invalid)}") from None
     if len(line.hash_ids) != -(-line.input_length // TRACE_BLOCK):
         raise Refusal(f"{item.where}: {len(line.hash_ids)} hash_ids do not fit {line.input_length} tokens.")
     return line
